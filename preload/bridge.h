@@ -1,0 +1,63 @@
+/* What passes between libptrguard.so (the front), which every preloaded process carries, and the core, which the
+ * front opens in a process that uses CUDA. */
+#ifndef PTRGUARD_PRELOAD_BRIDGE_H
+#define PTRGUARD_PRELOAD_BRIDGE_H
+
+#include "src/memory/heap_map.h"
+
+#include <signal.h>
+
+struct call_words;
+
+struct thread_state {
+    /* Set while ptrguard's own code runs on this thread. Its heap blocks are then not recorded, and hooks stand aside.
+     */
+    volatile bool inside;
+    void *core; /* the core's own, null at first */
+};
+
+struct front {
+    struct thread_state *(*thread)(void);
+    bool (*heap_find)(uintptr_t address, struct heap_block *out);
+    bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
+    /* False when another tool has set CUDA_INJECTION64_PATH, so the driver will not call us. */
+    bool (*owns_injection)(void);
+};
+
+/* A module in memory that holds device code or a copy of the CUDA runtime. */
+struct cuda_module {
+    const char *path; /* one that can be opened, for the executable too */
+    uintptr_t bias;
+    bool has_device_code;
+    bool has_runtime; /* a static copy, stripped or not, or libcudart itself */
+};
+
+struct core {
+    /* Once for each such module, before its constructors run. Again if it is unloaded and loaded anew. */
+    void (*cuda_module_loaded)(const struct cuda_module *module);
+    /* Some module was loaded or unloaded. Only sets a flag. */
+    void (*modules_changed)(void);
+    void (*driver_started)(void);
+
+    /* A wrapped runtime call. Runs it through `real` or the stand-in device, and returns what that returned. */
+    uintptr_t (*call)(unsigned row, void *real, const struct call_words *words);
+
+    /* free() or realloc() was given something that is not a recorded heap block, and is about to run. */
+    void (*unknown_block_freed)(uintptr_t address);
+
+    /* First thing on SIGSEGV or SIGBUS. Does not return if the fault is ptrguard's own and can be recovered from. */
+    void (*recover)(void);
+    /* Reports the fault if it is a CUDA mistake. `is_fatal` says that the program has no handler of its own. */
+    void (*fault)(const siginfo_t *info, void *context, bool is_fatal);
+    /* Records the fault without malloc or locks, for when `fault` or `finish` cannot complete. */
+    void (*fault_fallback)(int signal_number, const siginfo_t *info);
+
+    /* Ends the run, and returns the status to exit with. `signal_number` is that of a fatal signal, else 0. */
+    int (*finish)(int status, int signal_number);
+};
+
+/* The core's only export. Returns null if it was built for another version of the front. */
+typedef const struct core *core_open_function(const struct front *front, const char *version);
+#define CORE_OPEN_SYMBOL "ptrguard_core_open"
+
+#endif

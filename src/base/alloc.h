@@ -1,0 +1,25 @@
+/* Allocation that never returns null, so that callers need no failure path of their own. */
+#ifndef PTRGUARD_BASE_ALLOC_H
+#define PTRGUARD_BASE_ALLOC_H
+
+#include <stddef.h>
+
+/* `handler` must not return. The library stops watching and lets the program go on; the default exits. */
+void alloc_on_failure(void (*handler)(void));
+_Noreturn void alloc_failed(void);
+
+__attribute__((returns_nonnull)) void *alloc_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *alloc_copy(const void *bytes, size_t size);
+__attribute__((returns_nonnull)) char *alloc_string(const char *string);
+__attribute__((returns_nonnull)) char *alloc_substring(const char *start, size_t length);
+
+/* Returns `items` with room for one more than `count`. The capacity is implied by the count, so none is stored. */
+__attribute__((returns_nonnull)) void *alloc_grow(void *items, size_t count, size_t size);
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Evaluates to a pointer to a new, uninitialised last element. */
+#define ARRAY_APPEND(items, count) ((items) = alloc_grow((items), (count), sizeof *(items)), &(items)[(count)++])
+
+#endif

@@ -1,0 +1,14 @@
+/* What a mangled C++ name tells without debug information. */
+#ifndef PTRGUARD_PROGRAM_DEMANGLE_H
+#define PTRGUARD_PROGRAM_DEMANGLE_H
+
+#include "src/program/type.h"
+
+/* Interned, qualified, without return type or parameters. A name that is not mangled comes back as it is. */
+const char *demangle_name(const char *symbol);
+
+/* A function's parameter types: pointers and references, arithmetic types with their sizes, and TYPE_OTHER
+ * for classes and whatever else the name does not describe. Returns how many there are, or -1 if it cannot tell. */
+int demangle_parameters(const char *symbol, const struct type **out, size_t most);
+
+#endif

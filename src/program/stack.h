@@ -1,0 +1,29 @@
+/* Call stacks, interned as small ids and resolved to places only when asked. */
+#ifndef PTRGUARD_PROGRAM_STACK_H
+#define PTRGUARD_PROGRAM_STACK_H
+
+#include "src/base/place.h"
+
+#include <stddef.h>
+
+typedef uint32_t stack_id; /* dense from 1; 0 is "no stack", and every function accepts it */
+
+/* The calling thread's stack. One cached unwind and one lookup, so fit for every CUDA call. */
+stack_id stack_capture(void);
+stack_id stack_of_return_address(uintptr_t address);
+
+/* Innermost first, with inlined calls expanded, and without the leading frames of ptrguard, CUPTI, the driver and the
+ * CUDA runtime. A `depth` anywhere in src/program is an index into this array. */
+const struct place *stack_places(stack_id stack, size_t *count);
+
+/* The innermost place in the user's code, else the innermost place, else an empty one. Never null. */
+const struct place *stack_user_place(stack_id stack);
+size_t stack_user_depth(stack_id stack);
+
+/* Whether the CUDA call was made by a compiled library such as cuBLAS, not by the user's code or a header in it. */
+bool stack_called_by_library(stack_id stack);
+
+/* Whether the function at `depth` of `earlier` is on `now` too, called through the same places. */
+bool stack_still_inside(stack_id earlier, size_t depth, stack_id now);
+
+#endif

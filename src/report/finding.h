@@ -1,0 +1,68 @@
+/* One mistake, with all that is needed to show it. A plain value: its strings are interned or literals. */
+#ifndef PTRGUARD_REPORT_FINDING_H
+#define PTRGUARD_REPORT_FINDING_H
+
+#include "src/base/place.h"
+#include "src/report/rule.h"
+
+#include <stddef.h>
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+
+enum { FINDING_MOST_RELATED = 8, FINDING_MOST_ROWS = 8 };
+
+struct finding_place {
+    struct place place;
+    const char *source;        /* the text of that line, or null */
+    const struct place *stack; /* innermost first; valid for good */
+    size_t stack_depth;
+};
+
+struct related_place {
+    struct finding_place at;
+    const char *role;    /* allocation, host-allocation, free, copy, launch, kernel, size, caller, symptom... */
+    const char *message; /* "kernel `deepest` reads through it (argument 1)" */
+};
+
+enum space {
+    SPACE_DEVICE,
+    SPACE_MANAGED,
+    SPACE_PINNED,
+    SPACE_FREED,
+    SPACE_HOST_HEAP,
+    SPACE_HOST_STACK,
+    SPACE_HOST_STATIC,
+    SPACE_HOST_CODE,
+    SPACE_HOST, /* some other pageable memory */
+    SPACE_NULL,
+    SPACE_WILD,
+    SPACE_UNKNOWN,
+};
+
+/* A line of the memory picture: a pointer or object, and the memory that it stands for. */
+struct picture_row {
+    const char *name; /* `d_bed`, `.depths` */
+    unsigned depth;   /* above 0, the pointer is stored in the nearest earlier row of one less */
+    enum space space;
+    size_t size;        /* 0 when unknown */
+    const char *origin; /* `cudaMalloc`, `calloc`, `declared`; or null */
+    struct place origin_place;
+    bool wrong;
+};
+
+struct finding {
+    enum rule rule;
+    enum severity severity;
+    const char *message;
+    const char *fix;
+    struct finding_place location;
+    struct related_place related[FINDING_MOST_RELATED]; /* most useful first */
+    size_t related_count;
+    struct picture_row picture[FINDING_MOST_ROWS];
+    size_t row_count;
+};
+
+const char *severity_name(enum severity severity);
+const char *space_name(enum space space); /* "device", "host heap", "null"... */
+
+#endif

@@ -1,0 +1,42 @@
+/* This process's run: its findings, gaps and verdict, as text and as JSON Lines. Not thread-safe. */
+#ifndef PTRGUARD_REPORT_REPORT_H
+#define PTRGUARD_REPORT_REPORT_H
+
+#include "src/options.h"
+#include "src/report/finding.h"
+
+typedef uint32_t finding_id; /* from 1; 0 is none, and every function accepts it */
+
+enum gap { GAP_UNWATCHED, GAP_GPU_FAILURE, GAP_UNMODELLED_CALL, GAP_STOPPED_EARLY, GAP_REPORT_LOST };
+
+struct run_counts {
+    uint64_t calls;
+    uint64_t launches;
+};
+
+/* Writes nothing yet. `options` must outlive the run. */
+void report_configure(const struct options *options);
+/* Writes the run record, once. Everything below that writes calls it first. */
+void report_begin(void);
+bool report_has_begun(void);
+/* In a forked child: forget the parent's run. A new one begins only if the child uses CUDA. */
+void report_after_fork(void);
+
+/* Prints and records a finding. The same rule at the same place again is only counted, unless it is more severe. */
+finding_id report_finding(const struct finding *finding);
+void report_repeat(finding_id id);
+/* Adds what followed from a finding, once for each place, and raises the severity to at least `severity`. */
+void report_symptom(finding_id id, const struct related_place *symptom, enum severity severity);
+/* Whether halt_on_error or abort_on_error is set and an error has been reported. */
+bool report_wants_halt(void);
+
+/* `detail` says what happened and what to do about it. Each distinct one is kept once. */
+__attribute__((format(printf, 2, 3))) void report_gap(enum gap gap, const char *format, ...);
+/* Prints "ptrguard: ..." once for each distinct text. With quiet=1 it waits for a finding or a gap. */
+__attribute__((format(printf, 1, 2))) void report_notice(const char *format, ...);
+
+/* Writes final counts, the summary and the verdict, once, and returns the status that the process should exit with.
+ * `signal_number` is that of a fatal signal, else 0. */
+int report_finish(const struct run_counts *counts, int status, int signal_number);
+
+#endif

@@ -1,0 +1,33 @@
+/* Types and values of simple C and C++ expressions, looked up in the live program without running any of it. */
+#ifndef PTRGUARD_SOURCE_EXPRESSION_H
+#define PTRGUARD_SOURCE_EXPRESSION_H
+
+#include "src/program/type.h"
+#include "src/source/call.h"
+
+struct expression {
+    const struct type *type;    /* null for `&x` and other values whose type the program may never name */
+    const struct type *pointee; /* what it points to, for pointers, arrays and `&x`; else null */
+    uintptr_t address;          /* where it is stored; 0 when unknown or nowhere */
+    uint64_t value;
+    bool has_value;
+};
+
+/* `(void **)&d_x` gives `&d_x`: without outer casts of any style and outer parentheses. Interned. */
+const char *expression_without_casts(const char *text);
+
+/* Understands names, integer literals, `.`, `->`, `[]`, unary `*` and `&`, casts, `sizeof`, `+ - * /`, and a standard
+ * container's `data()`, `get()`, `size()` and `[]`. Gives the type even when the value is unavailable. */
+bool expression_evaluate(const struct frames *frames, struct written written, struct expression *out);
+
+struct dereference {
+    const char *access;  /* `d_tile->shades` */
+    const char *pointer; /* `d_tile` */
+    uintptr_t pointer_value;
+    uintptr_t pointer_address; /* where the pointer is stored; 0 when unknown */
+};
+
+/* Which expression on the user's innermost line touches `address`, after a fault there. */
+bool expression_touching(const struct frames *frames, uintptr_t address, struct dereference *out);
+
+#endif
