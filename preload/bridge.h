@@ -10,8 +10,7 @@
 struct call_words;
 
 struct thread_state {
-    /* Set while ptrguard's own code runs on this thread. Its heap blocks are then not recorded, and hooks stand aside.
-     */
+    /* Set while ptrguard's own code runs on this thread: its heap blocks are not recorded, and hooks stand aside. */
     volatile bool inside;
     void *core; /* the core's own, null at first */
 };
@@ -22,6 +21,8 @@ struct front {
     bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
     /* False when another tool has set CUDA_INJECTION64_PATH, so the driver will not call us. */
     bool (*owns_injection)(void);
+    /* Flushes stdio and exits, without running `finish` again. Does not return. */
+    void (*exit_now)(int status);
 };
 
 /* A module in memory that holds device code or a copy of the CUDA runtime. */
