@@ -1,0 +1,78 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEPENDENCY_CPPFLAGS)
+AM_CFLAGS = -std=c11 -g -fvisibility=hidden $(WARNING_FLAGS)
+AM_CXXFLAGS = -g $(WARNING_FLAGS)
+SYSTEM_LIBS = -ldl -lpthread
+
+# Everything that needs no CUDA header. The core and the unit tests link it.
+noinst_LTLIBRARIES = libanalysis.la
+libanalysis_la_SOURCES =
+libanalysis_la_LIBADD = -ldw -lelf -lunwind -lzstd -llz4 -lstdc++ $(SYSTEM_LIBS)
+
+# The front, which is preloaded and needs only libc.
+lib_LTLIBRARIES = libptrguard.la
+libptrguard_la_SOURCES =
+libptrguard_la_CPPFLAGS = $(AM_CPPFLAGS)
+libptrguard_la_CFLAGS = $(AM_CFLAGS)
+libptrguard_la_LDFLAGS = -avoid-version -Wl,-z,defs -Wl,--as-needed
+libptrguard_la_LIBADD = $(SYSTEM_LIBS)
+
+# The core, which the front opens in a process that uses CUDA. It opens CUPTI in turn and links no CUDA library.
+pkglib_LTLIBRARIES = libptrguard-core.la
+libptrguard_core_la_SOURCES =
+libptrguard_core_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"'
+libptrguard_core_la_LDFLAGS = -module -avoid-version -Wl,-z,defs $(DEPENDENCY_LDFLAGS)
+libptrguard_core_la_LIBADD = libanalysis.la
+
+dist_man_MANS = man/libptrguard.7
+
+# Programs link as unit tests unless they say otherwise.
+AM_LDFLAGS = $(DEPENDENCY_LDFLAGS)
+LDADD = libanalysis.la -lcmocka
+
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md bootstrap $(call sources_matching,docs/*.md examples/*.cu examples/*.md)
+
+# The files of the source tree that match some patterns, named from its top.
+sources_matching = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1)))))
+
+include src/base/local.mk
+include src/kernel/local.mk
+include src/memory/local.mk
+include src/program/local.mk
+include src/report/local.mk
+include src/rules/local.mk
+include src/source/local.mk
+include preload/local.mk
+include preload/dryrun/local.mk
+include preload/front/local.mk
+
+if HAVE_CMOCKA
+include tests/unit/dryrun.mk
+include tests/unit/front.mk
+include tests/unit/program.mk
+include tests/unit/report.mk
+include tests/unit/rules.mk
+include tests/unit/source.mk
+endif
+include tests/e2e/local.mk
+
+# Skipped tests must not look like a pass.
+check-local:
+	@test -z '$(MISSING_FOR_CHECK)' || { \
+	    echo 'make check cannot run every test. Install these and run configure again: $(MISSING_FOR_CHECK)' >&2; \
+	    exit 1; }
+
+# Nothing links against these libraries, and a .la file would record where they were installed.
+install-exec-hook:
+	rm -f '$(DESTDIR)$(libdir)/libptrguard.la' '$(DESTDIR)$(pkglibdir)/libptrguard-core.la'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(libdir)/libptrguard.so' '$(DESTDIR)$(pkglibdir)/libptrguard-core.so'
+
+# distcheck builds against what this tree was configured with.
+AM_DISTCHECK_CONFIGURE_FLAGS = $(LOCATION_OPTIONS)
