@@ -65,4 +65,11 @@ struct finding {
 const char *severity_name(enum severity severity);
 const char *space_name(enum space space); /* "device", "host heap", "null"... */
 
+/* A hash of the rule, the file's base name, the function and the source text without white space. It holds no line
+ * number or address, so it survives rebuilds and unrelated edits. */
+uint64_t finding_fingerprint(const struct finding *finding);
+
+/* The same line of the same file or, without debug information, the same instruction. */
+bool finding_same_place(const struct place *a, const struct place *b);
+
 #endif

@@ -4,15 +4,12 @@
 
 #include "src/options.h"
 #include "src/report/finding.h"
+#include "src/report/verdict.h"
 
 typedef uint32_t finding_id; /* from 1; 0 is none, and every function accepts it */
 
-enum gap { GAP_UNWATCHED, GAP_GPU_FAILURE, GAP_UNMODELLED_CALL, GAP_STOPPED_EARLY, GAP_REPORT_LOST };
-
-struct run_counts {
-    uint64_t calls;
-    uint64_t launches;
-};
+/* Past these caps, findings and gaps still decide the verdict but are not shown. Reaching one is said once. */
+enum { REPORT_MOST_FINDINGS = 1000, REPORT_MOST_GAPS = 64, REPORT_MOST_NOTICES = 128 };
 
 /* Writes nothing yet. `options` must outlive the run. */
 void report_configure(const struct options *options);
@@ -29,6 +26,7 @@ void report_repeat(finding_id id);
 void report_symptom(finding_id id, const struct related_place *symptom, enum severity severity);
 /* Whether halt_on_error or abort_on_error is set and an error has been reported. */
 bool report_wants_halt(void);
+bool report_has_errors(void);
 
 /* `detail` says what happened and what to do about it. Each distinct one is kept once. */
 __attribute__((format(printf, 2, 3))) void report_gap(enum gap gap, const char *format, ...);
@@ -36,7 +34,11 @@ __attribute__((format(printf, 2, 3))) void report_gap(enum gap gap, const char *
 __attribute__((format(printf, 1, 2))) void report_notice(const char *format, ...);
 
 /* Writes final counts, the summary and the verdict, once, and returns the status that the process should exit with.
- * `signal_number` is that of a fatal signal, else 0. */
+ * `signal_number` is that of a fatal signal, else 0. It adds the stopped-early and report-lost gaps itself. If
+ * report_wants_halt(), the run counts as halted: `status` is ignored and the result is `exitcode`. */
 int report_finish(const struct run_counts *counts, int status, int signal_number);
+
+/* Prints `text` as a line, with no prefix, and appends a "fault" record. Async-signal-safe; does not allocate. */
+void report_emergency(const char *text);
 
 #endif

@@ -1,0 +1,64 @@
+#include "src/report/finding.h"
+
+#include "src/base/text.h"
+
+#include <string.h>
+
+const char *severity_name(enum severity severity) {
+    static const char *const names[] = {
+        [SEVERITY_NOTE] = "note",
+        [SEVERITY_WARNING] = "warning",
+        [SEVERITY_ERROR] = "error",
+    };
+    return names[severity];
+}
+
+const char *space_name(enum space space) {
+    static const char *const names[] = {
+        [SPACE_DEVICE] = "device",
+        [SPACE_MANAGED] = "managed",
+        [SPACE_PINNED] = "pinned host",
+        [SPACE_FREED] = "freed",
+        [SPACE_HOST_HEAP] = "host heap",
+        [SPACE_HOST_STACK] = "host stack",
+        [SPACE_HOST_STATIC] = "host static",
+        [SPACE_HOST_CODE] = "host code",
+        [SPACE_HOST] = "host",
+        [SPACE_NULL] = "null",
+        [SPACE_WILD] = "wild",
+        [SPACE_UNKNOWN] = "unknown",
+    };
+    return names[space];
+}
+
+/* 64-bit FNV-1a. Users keep fingerprints in baselines, so what is hashed, and how, must not change. */
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+
+static uint64_t hash_field(uint64_t hash, const char *field) {
+    for (const char *at = field; at && *at; at++)
+        if (!strchr(" \t\n\v\f\r", *at))
+            hash = (hash ^ (unsigned char)*at) * FNV_PRIME;
+    return hash * FNV_PRIME; /* a zero byte, which ends the field */
+}
+
+uint64_t finding_fingerprint(const struct finding *finding) {
+    const struct place *place = &finding->location.place;
+    const char *path = place->file ? place->file : place->module;
+    uint64_t hash = hash_field(FNV_BASIS, rule_name(finding->rule));
+    hash = hash_field(hash, path ? text_base_name(path) : NULL);
+    hash = hash_field(hash, place->function);
+    return hash_field(hash, finding->location.source);
+}
+
+static bool same_string(const char *a, const char *b) {
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+bool finding_same_place(const struct place *a, const struct place *b) {
+    if (a->line != b->line)
+        return false;
+    if (a->file && a->line)
+        return same_string(a->file, b->file);
+    return a->offset == b->offset && same_string(a->module, b->module);
+}

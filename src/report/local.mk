@@ -1,0 +1,14 @@
+libanalysis_la_SOURCES += \
+	src/options.c src/options.def src/options.h \
+	src/report/escape.c src/report/escape.h \
+	src/report/finding.c src/report/finding.h \
+	src/report/output.c src/report/output.h \
+	src/report/pattern.c src/report/pattern.h \
+	src/report/process.c src/report/process.h \
+	src/report/record.c src/report/record.h \
+	src/report/render.c src/report/render.h \
+	src/report/report.c src/report/report.h \
+	src/report/rule.c src/report/rule.h \
+	src/report/rules.def \
+	src/report/sink.c src/report/sink.h \
+	src/report/verdict.c src/report/verdict.h

@@ -1,0 +1,163 @@
+#include "src/report/record.h"
+
+#include "src/report/escape.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Starts a member, or an array's element if `key` is null. The last byte written tells whether a comma is due. */
+static void put_key(struct text *out, const char *key) {
+    char last = out->data[out->length - 1];
+    if (last != '{' && last != '[')
+        text_append(out, ",");
+    if (key)
+        text_printf(out, "\"%s\":", key);
+}
+
+static void put_raw(struct text *out, const char *key, const char *json) {
+    put_key(out, key);
+    text_append(out, json);
+}
+
+/* Leaves out what is unknown. */
+static void put_string(struct text *out, const char *key, const char *value) {
+    if (!value)
+        return;
+    put_key(out, key);
+    escape_json(out, value);
+}
+
+static void put_number(struct text *out, const char *key, uint64_t value) {
+    put_key(out, key);
+    text_printf(out, "%" PRIu64, value);
+}
+
+static void begin_record(struct text *out, const char *type, const char *run) {
+    text_append(out, "{");
+    put_string(out, "type", type);
+    put_string(out, "run", run);
+}
+
+void record_run(struct text *out, const char *run, const char *version, const struct process *process, bool dry_run) {
+    const struct text *command = &process->command;
+    begin_record(out, "run", run);
+    put_number(out, "format", RECORD_FORMAT);
+    put_string(out, "version", version);
+    put_number(out, "pid", (uint64_t)process->pid);
+    put_string(out, "host", process->system.nodename);
+    put_raw(out, "command", "[");
+    for (size_t at = 0; at < command->length; at += strlen(command->data + at) + 1)
+        put_string(out, NULL, command->data + at);
+    text_append(out, "]");
+    put_string(out, "mode", dry_run ? "dry-run" : "gpu");
+    put_string(out, "cwd", process->directory);
+    /* Seconds since 1970, without %f, which would follow the program's locale. */
+    put_number(out, "start_time", (uint64_t)process->start.tv_sec);
+    text_printf(out, ".%03ld", process->start.tv_nsec / 1000000);
+    if (process->rank >= 0)
+        put_number(out, "rank", (uint64_t)process->rank);
+    text_append(out, "}\n");
+}
+
+static void put_place(struct text *out, const struct place *place) {
+    if (place->file && place->line > 0) {
+        put_string(out, "file", place->file);
+        put_number(out, "line", (uint64_t)place->line);
+    }
+    put_string(out, "function", place->function);
+    put_string(out, "module", place->module);
+    if (place->module)
+        put_number(out, "offset", place->offset);
+}
+
+static void put_finding_place(struct text *out, const struct finding_place *at) {
+    put_place(out, &at->place);
+    put_string(out, "source", at->source);
+    put_raw(out, "stack", "[");
+    for (size_t depth = 0; depth < at->stack_depth; depth++) {
+        put_raw(out, NULL, "{");
+        put_place(out, &at->stack[depth]);
+        put_raw(out, "user", at->stack[depth].user ? "true" : "false");
+        text_append(out, "}");
+    }
+    text_append(out, "]");
+}
+
+static void put_related(struct text *out, const struct related_place *related) {
+    put_raw(out, NULL, "{");
+    put_string(out, "role", related->role);
+    put_string(out, "message", related->message);
+    put_finding_place(out, &related->at);
+    text_append(out, "}");
+}
+
+static void put_row(struct text *out, const struct picture_row *row) {
+    put_raw(out, NULL, "{");
+    put_string(out, "name", row->name);
+    put_number(out, "depth", row->depth);
+    put_string(out, "space", space_name(row->space));
+    if (row->size)
+        put_number(out, "size", row->size);
+    if (row->origin) {
+        put_string(out, "origin", row->origin);
+        put_raw(out, "origin_place", "{");
+        put_place(out, &row->origin_place);
+        text_append(out, "}");
+    }
+    put_raw(out, "wrong", row->wrong ? "true" : "false");
+    text_append(out, "}");
+}
+
+void record_finding(struct text *out, const char *run, uint32_t id, uint64_t count, const struct finding *finding) {
+    begin_record(out, "finding", run);
+    put_number(out, "id", id);
+    put_number(out, "count", count);
+    put_string(out, "rule", rule_name(finding->rule));
+    put_string(out, "severity", severity_name(finding->severity));
+    put_string(out, "message", finding->message ? finding->message : "");
+    put_raw(out, "location", "{");
+    put_finding_place(out, &finding->location);
+    text_append(out, "}");
+    put_string(out, "fix", finding->fix ? finding->fix : "");
+    put_key(out, "fingerprint");
+    text_printf(out, "\"%016" PRIx64 "\"", finding_fingerprint(finding));
+    put_raw(out, "related", "[");
+    for (size_t i = 0; i < finding->related_count; i++)
+        put_related(out, &finding->related[i]);
+    text_append(out, "]");
+    put_raw(out, "picture", "[");
+    for (size_t i = 0; i < finding->row_count; i++)
+        put_row(out, &finding->picture[i]);
+    text_append(out, "]}\n");
+}
+
+static void put_ending(struct text *out, const struct verdict *verdict) {
+    if (verdict->halted)
+        put_raw(out, "halted", "true");
+    if (verdict->signal_number)
+        put_number(out, "signal", (uint64_t)verdict->signal_number);
+    else if (!verdict->halted)
+        put_number(out, "status", (uint64_t)verdict->status);
+}
+
+void record_summary(struct text *out, const char *run, const struct verdict *verdict) {
+    begin_record(out, "summary", run);
+    put_number(out, "errors", verdict->errors);
+    put_number(out, "warnings", verdict->warnings);
+    put_number(out, "notes", verdict->notes);
+    put_number(out, "calls", verdict->counts.calls);
+    put_number(out, "launches", verdict->counts.launches);
+    if (verdict->counts.kernels_known) {
+        put_number(out, "kernels_checked", verdict->counts.kernels_checked);
+        put_number(out, "kernels_known", verdict->counts.kernels_known);
+    }
+    put_ending(out, verdict);
+    put_raw(out, "gaps", "[");
+    for (size_t i = 0; i < verdict->gap_count; i++) {
+        put_raw(out, NULL, "{");
+        put_string(out, "kind", gap_name(verdict->gaps[i].kind));
+        put_string(out, "detail", verdict->gaps[i].detail);
+        text_append(out, "}");
+    }
+    text_append(out, "]}\n");
+}

@@ -1,0 +1,387 @@
+#include "src/report/report.h"
+
+#include "src/base/hash.h"
+#include "src/report/escape.h"
+#include "src/report/output.h"
+#include "src/report/record.h"
+
+#include <inttypes.h>
+
+/* Names are interned, so their addresses will do. It has no padding, since its bytes are hashed. */
+struct identity {
+    const char *path;   /* a file, else a module */
+    uintptr_t position; /* a line, else an offset */
+    uintptr_t rule;
+};
+
+struct entry {
+    struct identity identity;
+    struct finding *finding; /* null past the cap, where only the severity is kept */
+    size_t first_symptom;    /* related places from here on came from report_symptom */
+    uint64_t count;
+    uint64_t recorded_count;
+    finding_id id;
+    enum severity severity;
+    UT_hash_handle hh;
+};
+
+struct run {
+    char id[PROCESS_RUN_ID_SIZE];
+    struct entry *by_identity;
+    struct entry **entries; /* by id, from 1 */
+    size_t entry_count;
+    size_t of_severity[SEVERITY_ERROR + 1];
+    struct gap_entry *gaps;
+    size_t gap_count;
+    char *notices[REPORT_MOST_NOTICES];
+    size_t notice_count;
+    struct text held_notices;
+    bool notices_capped;
+    bool gaps_capped;
+    bool begun;
+    bool finished;
+    int exit_status;
+};
+
+static const struct options *options;
+static struct run run;
+
+static void reset_run(void) {
+    HASH_CLEAR(hh, run.by_identity);
+    for (size_t i = 0; i < run.entry_count; i++) {
+        free(run.entries[i]->finding);
+        free(run.entries[i]);
+    }
+    for (size_t i = 0; i < run.gap_count; i++)
+        free((void *)run.gaps[i].detail);
+    for (size_t i = 0; i < run.notice_count; i++)
+        free(run.notices[i]);
+    free(run.entries);
+    free(run.gaps);
+    text_release(&run.held_notices);
+    run = (struct run){0};
+    process_new_run_id(run.id);
+}
+
+void report_configure(const struct options *new_options) {
+    options = new_options;
+    output_configure(options);
+    reset_run();
+}
+
+void report_after_fork(void) {
+    output_after_fork();
+    reset_run();
+}
+
+static void print_and_release(struct text *text) {
+    output_print(text);
+    text_release(text);
+}
+
+static void record_and_release(struct text *record) {
+    output_record(record);
+    text_release(record);
+}
+
+void report_begin(void) {
+    if (run.begun)
+        return;
+    run.begun = true;
+    struct process process;
+    struct text record = {0};
+    process_describe(&process);
+    process.directory = output_style().directory;
+    record_run(&record, run.id, PACKAGE_VERSION, &process, options->dry_run);
+    record_and_release(&record);
+    text_release(&process.command);
+}
+
+bool report_has_begun(void) {
+    return run.begun;
+}
+
+static bool is_silent(void) {
+    return options->quiet && !run.entry_count && !run.gap_count;
+}
+
+static void flush_notices(void) {
+    if (run.held_notices.length && !is_silent())
+        print_and_release(&run.held_notices);
+}
+
+static void say(const char *notice) {
+    text_append(&run.held_notices, "ptrguard: ");
+    escape_terminal(&run.held_notices, notice);
+    text_append(&run.held_notices, "\n");
+    flush_notices();
+}
+
+static void say_cap_reached(int cap, const char *plural, const char *consequence) {
+    struct text notice = {0};
+    text_printf(&notice, "more than %d distinct %s: the rest are not shown%s", cap, plural, consequence);
+    say(text_string(&notice));
+    text_release(&notice);
+}
+
+static void add_notice(const char *notice) {
+    for (size_t i = 0; i < run.notice_count; i++)
+        if (strcmp(run.notices[i], notice) == 0)
+            return;
+    if (run.notice_count < REPORT_MOST_NOTICES) {
+        run.notices[run.notice_count++] = alloc_string(notice);
+        say(notice);
+    } else if (!run.notices_capped) {
+        run.notices_capped = true;
+        say_cap_reached(REPORT_MOST_NOTICES, "notices", "");
+    }
+}
+
+void report_notice(const char *format, ...) {
+    struct text notice = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&notice, format, arguments);
+    va_end(arguments);
+    report_begin();
+    add_notice(text_string(&notice));
+    text_release(&notice);
+}
+
+/* The first gap of each kind is kept even past the cap, because the kinds decide the exit status. */
+static void add_gap(enum gap kind, const char *detail) {
+    bool kind_is_new = true;
+    for (size_t i = 0; i < run.gap_count; i++) {
+        if (run.gaps[i].kind == kind && strcmp(run.gaps[i].detail, detail) == 0)
+            return;
+        kind_is_new = kind_is_new && run.gaps[i].kind != kind;
+    }
+    if (run.gap_count < REPORT_MOST_GAPS || kind_is_new) {
+        struct gap_entry *gap = ARRAY_APPEND(run.gaps, run.gap_count);
+        *gap = (struct gap_entry){kind, alloc_string(detail)};
+        flush_notices();
+        if (run.finished) /* too late for the verdict to name it */
+            say(detail);
+    } else if (!run.gaps_capped) {
+        run.gaps_capped = true;
+        say_cap_reached(REPORT_MOST_GAPS, "gaps", "");
+    }
+}
+
+void report_gap(enum gap gap, const char *format, ...) {
+    struct text detail = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&detail, format, arguments);
+    va_end(arguments);
+    report_begin();
+    add_gap(gap, text_string(&detail));
+    text_release(&detail);
+}
+
+static struct identity identity_of(const struct finding *finding) {
+    const struct place *place = &finding->location.place;
+    if (place->file && place->line > 0)
+        return (struct identity){place->file, (uintptr_t)place->line, finding->rule};
+    return (struct identity){place->module, place->offset, finding->rule};
+}
+
+static struct entry *entry_of(finding_id id) {
+    return id && id <= run.entry_count ? run.entries[id - 1] : NULL;
+}
+
+static void record_entry(struct entry *entry) {
+    struct text record = {0};
+    record_finding(&record, run.id, entry->id, entry->count, entry->finding);
+    record_and_release(&record);
+    entry->recorded_count = entry->count;
+}
+
+/* The record goes first: printing can block on a full pipe until the process is killed. */
+static void publish(struct entry *entry) {
+    if (!entry->finding)
+        return;
+    struct text text = {0};
+    struct render_style style = output_style();
+    record_entry(entry);
+    flush_notices();
+    render_finding(&text, entry->finding, &style);
+    print_and_release(&text);
+}
+
+static struct entry *add_entry(const struct identity *identity, const struct finding *finding) {
+    struct entry *entry = alloc_zeroed(1, sizeof *entry);
+    *ARRAY_APPEND(run.entries, run.entry_count) = entry;
+    entry->identity = *identity;
+    entry->id = (finding_id)run.entry_count;
+    entry->count = 1;
+    entry->severity = finding->severity;
+    entry->first_symptom = finding->related_count;
+    HASH_ADD(hh, run.by_identity, identity, sizeof *identity, entry);
+    run.of_severity[entry->severity]++;
+    if (entry->id <= REPORT_MOST_FINDINGS)
+        entry->finding = alloc_copy(finding, sizeof *finding);
+    else if (entry->id == REPORT_MOST_FINDINGS + 1)
+        say_cap_reached(REPORT_MOST_FINDINGS, "findings", ", but still count for the verdict");
+    return entry;
+}
+
+static bool raise_severity(struct entry *entry, enum severity severity) {
+    if (severity <= entry->severity)
+        return false;
+    run.of_severity[entry->severity]--;
+    run.of_severity[severity]++;
+    entry->severity = severity;
+    if (entry->finding)
+        entry->finding->severity = severity;
+    return true;
+}
+
+static bool same_role(const struct related_place *a, const struct related_place *b) {
+    return strcmp(a->role ? a->role : "", b->role ? b->role : "") == 0;
+}
+
+static bool add_related(struct finding *finding, const struct related_place *related) {
+    if (finding->related_count == FINDING_MOST_RELATED)
+        return false;
+    for (size_t i = 0; i < finding->related_count; i++)
+        if (finding_same_place(&finding->related[i].at.place, &related->at.place) &&
+            same_role(&finding->related[i], related))
+            return false;
+    finding->related[finding->related_count++] = *related;
+    return true;
+}
+
+/* Takes the stronger account of the mistake, and keeps the symptoms that were seen so far. */
+static void replace_finding(struct entry *entry, const struct finding *finding) {
+    struct finding *earlier = entry->finding;
+    entry->finding = alloc_copy(finding, sizeof *finding);
+    for (size_t i = entry->first_symptom; i < earlier->related_count; i++)
+        add_related(entry->finding, &earlier->related[i]);
+    entry->first_symptom = finding->related_count;
+    free(earlier);
+}
+
+finding_id report_finding(const struct finding *finding) {
+    report_begin();
+    struct identity identity = identity_of(finding);
+    struct entry *entry = NULL;
+    HASH_FIND(hh, run.by_identity, &identity, sizeof identity, entry);
+    if (!entry) {
+        entry = add_entry(&identity, finding);
+        publish(entry);
+        return entry->id;
+    }
+    entry->count++;
+    if (raise_severity(entry, finding->severity) && entry->finding) {
+        replace_finding(entry, finding);
+        publish(entry);
+    }
+    return entry->id;
+}
+
+void report_repeat(finding_id id) {
+    struct entry *entry = entry_of(id);
+    if (entry)
+        entry->count++;
+}
+
+void report_symptom(finding_id id, const struct related_place *symptom, enum severity severity) {
+    struct entry *entry = entry_of(id);
+    if (!entry)
+        return;
+    bool was_note = entry->severity == SEVERITY_NOTE;
+    bool raised = raise_severity(entry, severity);
+    if (!entry->finding || !(add_related(entry->finding, symptom) || raised))
+        return;
+    /* A reader passes over notes, and so does an editor: one that proves true is shown again in full. */
+    if (raised && was_note) {
+        publish(entry);
+        return;
+    }
+    struct text text = {0};
+    struct render_style style = output_style();
+    record_entry(entry);
+    render_symptom(&text, entry->finding, symptom, raised, &style);
+    print_and_release(&text);
+}
+
+bool report_has_errors(void) {
+    return run.of_severity[SEVERITY_ERROR] > 0;
+}
+
+bool report_wants_halt(void) {
+    return report_has_errors() && (options->halt_on_error || options->abort_on_error);
+}
+
+static void add_stopped_early(const struct verdict *verdict) {
+    if (!verdict->dry_run || verdict->halted || verdict->signal_number || !verdict->status ||
+        verdict->status == STATUS_SKIPPED)
+        return;
+    struct text detail = {0};
+    text_printf(&detail, "the program exited with status %d, probably at its own result check", verdict->status);
+    if (verdict->counts.kernels_known)
+        text_printf(&detail, ": %" PRIu64 " of %" PRIu64 " kernel%s checked", verdict->counts.kernels_checked,
+                    verdict->counts.kernels_known, verdict->counts.kernels_known == 1 ? "" : "s");
+    add_gap(GAP_STOPPED_EARLY, text_string(&detail));
+    text_release(&detail);
+}
+
+/* Any write can fail and so open a gap, which is why the gaps are gathered again after each. */
+static void gather_gaps(struct verdict *verdict) {
+    for (const char *failure = output_take_failure(); failure; failure = output_take_failure())
+        add_gap(GAP_REPORT_LOST, failure);
+    verdict->gaps = run.gaps;
+    verdict->gap_count = run.gap_count;
+}
+
+static void record_ending(struct verdict *verdict) {
+    struct text record = {0};
+    for (size_t i = 0; i < run.entry_count; i++)
+        if (run.entries[i]->finding && run.entries[i]->count != run.entries[i]->recorded_count)
+            record_entry(run.entries[i]);
+    if (!is_silent()) /* opens the log, so that the summary can tell if that fails */
+        output_print(&record);
+    gather_gaps(verdict);
+    record_summary(&record, run.id, verdict);
+    record_and_release(&record);
+}
+
+static bool try_print_verdict(struct verdict *verdict) {
+    gather_gaps(verdict);
+    if (is_silent())
+        return true;
+    struct text text = {0};
+    verdict_render(&text, verdict, options);
+    bool printed = output_try_print(&text);
+    text_release(&text);
+    return printed;
+}
+
+int report_finish(const struct run_counts *counts, int status, int signal_number) {
+    if (run.finished)
+        return run.exit_status;
+    report_begin();
+    struct verdict verdict = {
+        .counts = *counts,
+        .errors = run.of_severity[SEVERITY_ERROR],
+        .warnings = run.of_severity[SEVERITY_WARNING],
+        .notes = run.of_severity[SEVERITY_NOTE],
+        .status = status & 0xff, /* what the parent sees of exit(-1) or exit(256) */
+        .signal_number = signal_number,
+        .halted = report_wants_halt(),
+        .dry_run = options->dry_run,
+    };
+    add_stopped_early(&verdict);
+    record_ending(&verdict);
+    if (!try_print_verdict(&verdict))
+        try_print_verdict(&verdict);
+    int decided = verdict_exit_status(&verdict, options);
+    run.exit_status = decided == verdict.status ? status : decided;
+    run.finished = true;
+    return run.exit_status;
+}
+
+void report_emergency(const char *text) {
+    output_emergency(run.id, text);
+}
