@@ -17,4 +17,7 @@ struct written call_argument(stack_id stack, const char *callee, int index);
 /* If `argument` is just a parameter that its function never assigns, what the caller wrote for it; else unknown. */
 struct written call_passed_for(const struct frames *frames, struct written argument);
 
+/* The same even if the function assigns the parameter or takes its address, as `cudaMalloc(&p, n)` does. */
+struct written call_passed_on_entry(const struct frames *frames, struct written parameter);
+
 #endif

@@ -17,17 +17,19 @@ struct expression {
 const char *expression_without_casts(const char *text);
 
 /* Understands names, integer literals, `.`, `->`, `[]`, unary `*` and `&`, casts, `sizeof`, `+ - * /`, and a standard
- * container's `data()`, `get()`, `size()` and `[]`. Gives the type even when the value is unavailable. */
+ * container's `data()`, `get()`, `size()` and `[]`. Gives the type even when the value is unavailable.
+ * References are looked through, a cast leaves its operand's type, and an array's value is its address. */
 bool expression_evaluate(const struct frames *frames, struct written written, struct expression *out);
 
 struct dereference {
-    const char *access;  /* `d_tile->shades` */
+    const char *access;  /* `d_tile->shades`; null when the line only hands the pointer on */
     const char *pointer; /* `d_tile` */
     uintptr_t pointer_value;
     uintptr_t pointer_address; /* where the pointer is stored; 0 when unknown */
 };
 
-/* Which expression on the user's innermost line touches `address`, after a fault there. */
+/* Which expression on the user's innermost line touches `address`, after a fault there. Failing an exact match, the
+ * pointer on that line that is nearest below it, within 1 GiB (64 KiB for a null pointer). */
 bool expression_touching(const struct frames *frames, uintptr_t address, struct dereference *out);
 
 #endif

@@ -21,8 +21,9 @@ struct size_origin {
     struct place defined; /* of the last variable or parameter that was followed; else the call's place */
     struct size_operand operands[SIZE_MOST_OPERANDS];
     size_t operand_count;
-    bool is_bare;    /* one sizeof and nothing else */
-    bool is_product; /* factors alone: no sum, difference or quotient outside parentheses, and no sizeof inside them */
+    bool is_bare;     /* one sizeof and nothing else */
+    bool is_product;  /* factors alone: no sum, difference or quotient outside parentheses, and no sizeof inside them */
+    bool is_complete; /* no parameter, member, call or reassigned variable is left that could hide a sizeof */
 };
 
 /* Follows `size` back through variables that are assigned once, object-like macros of the same file, and parameters.
