@@ -175,9 +175,8 @@ static bool is_shadowed(const struct scope *scope, const struct variable *define
         struct variable used;
         if (!syntax_is_free_name(token) || !scope_variable(scope, token_text(token), &used) || used.is_static)
             continue;
-        if (defined->is_static ||
-            (used.declared.file == scope->place->file && used.declared.line > token->line &&
-             used.declared.line <= scope->place->line))
+        if (defined->is_static || (used.declared.file == scope->place->file && used.declared.line > token->line &&
+                                   used.declared.line <= scope->place->line))
             return true;
     }
     return false;
