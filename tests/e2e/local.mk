@@ -1,5 +1,6 @@
-e2e_cases = $(call sources_matching,tests/e2e/cases/*.cu tests/e2e/clean/*.cu)
-e2e_scripts = $(call sources_matching,tests/e2e/*.sh)
+# "override" hides these from Automake, which would take each word of a function call for a test.
+override e2e_cases = $(call sources_matching,tests/e2e/cases/*.cu tests/e2e/clean/*.cu)
+override e2e_scripts = $(call sources_matching,tests/e2e/*.sh)
 
 TESTS += $(e2e_scripts) $(e2e_cases)
 TEST_EXTENSIONS = .cu .sh

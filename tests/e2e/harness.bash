@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# What every end-to-end test shares. README.md in this folder describes the environment that it reads.
+set -euo pipefail
+
+e2e=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+nvcc=${NVCC:-nvcc}
+jq=${JQ:-jq}
+cache=${PTRGUARD_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptrguard/tests}
+read -ra extra_flags <<<"${PTRGUARD_TEST_NVCC_FLAGS:-}"
+unset PTRGUARD_OPTIONS NO_COLOR
+ulimit -c 0
+
+skip() {
+    echo "SKIP: $*"
+    exit 77
+}
+
+# The test could not be carried out, which is not the same as its failing.
+broken() {
+    echo "ERROR: $*" >&2
+    exit 99
+}
+
+fail() {
+    local file
+    echo "FAIL: $*"
+    echo "after: ${last_run:-nothing} (status ${status:-none})"
+    for file in "$out" "$err" "$report"; do
+        [[ ! -s $file ]] || { echo "--- ${file##*/}" && cat "$file"; }
+    done
+    exit 1
+}
+
+# without_markers FILE: the source with its "//!" comments gone and every line where it was.
+without_markers() {
+    sed 's| *//!.*||' "$1"
+}
+
+runtime_folder() {
+    local root folder
+    root=$(readlink -f "$(command -v "$nvcc")")
+    root=${root%/bin/*}
+    for folder in "$root"/targets/x86_64-*/lib "$root/lib64" "$root/lib"; do
+        [[ ! -e $folder/libcudart.so ]] || { echo "$folder" && return; }
+    done
+    echo /usr/lib/x86_64-linux-gnu
+}
+
+# build FILE.cu [FLAG...]: prints the path of the program, which is cached under a hash of all that decides it.
+# Tests run in parallel, so each file appears in the cache in one step and is never replaced.
+build() {
+    local source=$1 name=${1##*/} flags folder draft
+    shift
+    flags=(-g -Wno-deprecated-gpu-targets "${extra_flags[@]}" "$@")
+    [[ ${flags[*]} != *cudart[\ =]shared* ]] || flags+=(-Xlinker "-rpath=$(runtime_folder)")
+    folder=$({ echo "$toolchain $name ${flags[*]}" && without_markers "$source"; } | sha256sum)
+    folder=$cache/${folder:0:20}
+    if [[ ! -x $folder/${name%.cu} ]]; then
+        mkdir -p "$folder"
+        draft=$(mktemp -d "$folder/draft.XXXXXX")
+        without_markers "$source" >"$draft/$name"
+        ln "$draft/$name" "$folder/" 2>/dev/null || true
+        "$nvcc" "${flags[@]}" -o "$draft/${name%.cu}" "$folder/$name" >&2 || broken "cannot compile $source"
+        ln "$draft/${name%.cu}" "$folder/" 2>/dev/null || true
+        rm -r "$draft"
+    fi
+    echo "$folder/${name%.cu}"
+}
+
+# Sets has_gpu and mode, and adds the flag, if any, without which kernels would not load on this GPU.
+choose_mode() {
+    local probe flag
+    probe=$(build "$e2e/programs/gpu-probe.cu")
+    has_gpu=false mode=dry-run
+    if flag=$("$probe"); then
+        has_gpu=true mode=gpu
+        [[ -z $flag ]] || extra_flags+=("$flag")
+    fi
+    case ${PTRGUARD_TEST_MODE:-} in
+    '') ;;
+    dry-run) mode=dry-run ;;
+    gpu) $has_gpu || broken "PTRGUARD_TEST_MODE=gpu, but there is no usable GPU" ;;
+    *) broken "PTRGUARD_TEST_MODE must be gpu or dry-run, not $PTRGUARD_TEST_MODE" ;;
+    esac
+}
+
+# run COMMAND...: sets status, and fills the files $out and $err.
+run() {
+    last_run=$* status=0
+    rm -f "$report"
+    # The group keeps this shell's own "Segmentation fault" out of the log.
+    { timeout -k 5 120 "$@" >"$out" 2>"$err" </dev/null; } 2>/dev/null || status=$?
+    ((status != 124 && status != 137)) || fail "it hung"
+}
+
+# guard OPTIONS COMMAND...: the same under ptrguard, in this machine's mode and with records in $report.
+# OPTIONS come last, so they can change either.
+guard() {
+    local options=$1
+    shift
+    [[ $mode == gpu ]] || options=dry_run=1:$options
+    run env "LD_PRELOAD=$lib" "PTRGUARD_OPTIONS=report='$report':$options" "$@"
+}
+
+expect_status() {
+    ((status == $1)) || fail "expected status $1"
+}
+
+# expect_text FILE REGEX
+expect_text() {
+    grep -qE -- "$2" "$1" || fail "expected /$2/ in ${1##*/}"
+}
+
+expect_no_text() {
+    ! grep -qE -- "$2" "$1" || fail "did not expect /$2/ in ${1##*/}"
+}
+
+expect_empty() {
+    [[ ! -s $1 ]] || fail "expected nothing in ${1##*/}"
+}
+
+# expect_report WHAT FILTER [JQ-ARGUMENT...]: FILTER must be true of the one run in $report. It can use run, summary,
+# gaps (their kinds), findings (each as it last stood) and alarms (the findings that are not notes).
+expect_report() {
+    local what=$1 filter=$2
+    shift 2
+    [[ -s $report ]] || fail "expected a report"
+    "$jq" --exit-status --slurp "$@" '
+        def only(kind): map(select(.type == kind)) | if length == 1 then .[0] else error("\(length) of \(kind)") end;
+        def run: only("run");
+        def summary: only("summary");
+        def gaps: summary.gaps | map(.kind) | unique;
+        def findings: map(select(.type == "finding")) | group_by(.id) | map(last);
+        def alarms: findings | map(select(.severity != "note"));
+        '"$filter" "$report" >/dev/null || fail "expected $what"
+}
+
+# The last run was of a correct program: all of it was watched and none of it blamed.
+expect_clean() {
+    expect_report "no error or warning" 'alarms == [] and summary.errors + summary.warnings == 0'
+    expect_report "a run in mode $mode that saw calls" "run.mode == \"$mode\" and summary.calls > 0"
+    if [[ $mode == gpu ]]; then
+        expect_report "no gap" 'gaps == []'
+        expect_status 0
+    else
+        # No kernel ran, so the program may well fail its own check of the results.
+        expect_report "no gap but stopped-early" 'gaps - ["stopped-early"] == []'
+        ((status <= 1)) || fail "expected status 0 or 1"
+    fi
+}
+
+[[ -f ${PTRGUARD_LIB:-} ]] || broken "set PTRGUARD_LIB to the path of libptrguard.so"
+command -v "$nvcc" >/dev/null || skip "there is no $nvcc; set NVCC"
+command -v "$jq" >/dev/null || skip "there is no $jq; set JQ"
+lib=$(realpath -s "$PTRGUARD_LIB")
+cache=$(realpath -m "$cache")
+toolchain="$("$nvcc" --version) $("${NVCC_CCBIN:-g++}" --version 2>&1 || true)"
+toolchain+=" ${NVCC_PREPEND_FLAGS:-} ${NVCC_APPEND_FLAGS:-}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+out=$work/stdout err=$work/stderr report=$work/report.jsonl
+choose_mode
