@@ -20,6 +20,32 @@ enum event_kind {
     EVENT_GRAPH,  /* captures, builds or launches a graph */
 };
 
+/* Which step of its kind an event is. */
+enum action {
+    ACTION_NONE,
+    ACTION_ADD_NODE, /* a copy, fill or launch that joins graph handle[0], with the node stored in `slot` */
+    ACTION_WAIT_STREAM,
+    ACTION_WAIT_DEVICE,
+
+    ACTION_REGISTER_IMAGE,    /* handle[0] is the image; the call returns its handle */
+    ACTION_REGISTER_KERNEL,   /* of image handle[0], with host stub handle[1] */
+    ACTION_REGISTER_VARIABLE, /* of image handle[0], with host shadow handle[1] */
+    ACTION_LOAD_IMAGE,        /* handle[0] is the image; its handle goes to `slot` */
+    ACTION_UNLOAD_IMAGE,
+    ACTION_FIND_KERNEL, /* `name` in image handle[0] */
+    ACTION_ALIAS,       /* `slot` gets another handle for handle[0] */
+
+    ACTION_BEGIN_CAPTURE,
+    ACTION_END_CAPTURE,
+    ACTION_RECORD_EVENT,
+    ACTION_WAIT_EVENT,
+    ACTION_COPY_GRAPH,   /* clones or instantiates handle[0] into `slot` */
+    ACTION_UPDATE_GRAPH, /* handle[0] takes the nodes of handle[1] */
+    ACTION_FORGET_GRAPH, /* handle[0] is destroyed, or changed in a way that is not followed */
+    ACTION_EDIT_NODE,    /* a node of some graph that is not yet instantiated changes */
+    ACTION_LAUNCH_GRAPH,
+};
+
 enum memory_kind {
     MEMORY_DEVICE,
     MEMORY_POOL, /* stream-ordered */
@@ -66,7 +92,7 @@ struct event {
     const char *call; /* as the user wrote it: `cudaMemcpy`, never `cudaMemcpy_ptds` */
     enum event_kind kind;
     enum memory_kind memory; /* what is allocated, or what this call is meant to free */
-    int action;              /* which EVENT_CODE or EVENT_GRAPH step it is */
+    enum action action;
     bool is_driver;          /* the result is a CUresult */
     bool is_async;
     bool has_direction;   /* the sides come from a cudaMemcpyKind argument */
@@ -91,7 +117,8 @@ struct event {
     const char *name;    /* of a kernel or variable that is looked up */
     struct launch launch;
 
-    int result; /* after the call */
+    int result;         /* after the call */
+    uintptr_t returned; /* the same, for the few calls that return a handle */
 };
 
 #endif
