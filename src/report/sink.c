@@ -71,31 +71,37 @@ struct sink_stream sink_stream_of(int descriptor) {
     return (struct sink_stream){descriptor, is_open, file.st_dev, file.st_ino};
 }
 
-static bool is_unnamed_pipe(int descriptor) {
+static bool refers_to(int descriptor, const struct stat *file) {
+    struct stat other;
+    return fstat(descriptor, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* pipe() gives its lower number to the end that reads. Without that end below, this one was put here on purpose. */
+static bool is_placed_pipe(int descriptor, const struct stat *file) {
     struct statfs system;
+    for (int lower = 0; lower < descriptor; lower++)
+        if (refers_to(lower, file))
+            return false;
     return fstatfs(descriptor, &system) == 0 && system.f_type == PIPEFS_MAGIC;
 }
 
 /* Whether the descriptor that dup2() copied is still open, as after `2>&1` or in a test runner's capture. */
 static bool has_twin(int descriptor, const struct stat *file) {
-    for (int other = 0; other < DESCRIPTORS_SEARCHED; other++) {
-        struct stat other_file;
-        if (other != descriptor && fstat(other, &other_file) == 0 && other_file.st_dev == file->st_dev &&
-            other_file.st_ino == file->st_ino && fcntl(other, F_GETFL) == fcntl(descriptor, F_GETFL) &&
+    for (int other = 0; other < DESCRIPTORS_SEARCHED; other++)
+        if (other != descriptor && refers_to(other, file) && fcntl(other, F_GETFL) == fcntl(descriptor, F_GETFL) &&
             lseek(other, 0, SEEK_CUR) == lseek(descriptor, 0, SEEK_CUR))
             return true;
-    }
     return false;
 }
 
-/* pipe() gives the lowest free number to the end that reads, so an end that writes was put here on purpose. */
 static bool is_meant_for_messages(const struct sink_stream *stream) {
     struct stat file;
     if (!stat_stream(stream->descriptor, &file))
         return false;
     if (stream->was_open && file.st_dev == stream->device && file.st_ino == stream->inode)
         return true;
-    return isatty(stream->descriptor) || is_unnamed_pipe(stream->descriptor) || has_twin(stream->descriptor, &file);
+    return isatty(stream->descriptor) || is_placed_pipe(stream->descriptor, &file) ||
+           has_twin(stream->descriptor, &file);
 }
 
 int sink_write_stream(const struct sink_stream *stream, const char *bytes, size_t length) {

@@ -1,0 +1,84 @@
+#include "src/report/verdict.h"
+#include "tests/unit/report_support.h"
+
+static const struct gap_entry gaps[] = {
+    {GAP_STOPPED_EARLY, "1 of 3 kernels checked"},
+    {GAP_UNMODELLED_CALL, "cudaFoo"},
+    {GAP_UNWATCHED, "no driver"},
+};
+
+static const char *rendered(struct verdict verdict, const char *options) {
+    struct text text = {0};
+    verdict_render(&text, &verdict, parsed(options));
+    return taken(&text);
+}
+
+static void exit_status_follows_the_order_of_precedence(void **state) {
+    (void)state;
+    static const struct {
+        const char *options;
+        struct verdict verdict;
+        int expected;
+    } cases[] = {
+        {"", {.errors = 1, .gaps = gaps, .gap_count = 3, .status = 5}, 5},
+        {"allow_incomplete=1", {.gaps = gaps, .gap_count = 1, .status = 5}, 5},
+        {"exitcode=9", {.errors = 1, .halted = true}, 9},
+        {"assert=1", {.status = 5}, 5},
+        {"assert=1", {.notes = 4}, 0},
+        {"assert=1", {.warnings = 1}, 86},
+        {"assert=1:fail_on=error", {.warnings = 1}, 0},
+        {"assert=1:fail_on=error:exitcode=9", {.errors = 1}, 9},
+        {"assert=1", {.errors = 1, .gaps = gaps, .gap_count = 3, .status = 77}, 86},
+        {"assert=1", {.gaps = gaps + 2, .gap_count = 1, .status = 77}, 77},
+        {"assert=1", {.gaps = gaps + 2, .gap_count = 1}, 87},
+        {"assert=1", {.gaps = gaps, .gap_count = 1, .status = 1}, 87},
+        {"assert=1:allow_incomplete=1", {.gaps = gaps, .gap_count = 1, .status = 1}, 0},
+        {"assert=1:allow_incomplete=1", {.gaps = gaps, .gap_count = 2, .status = 1}, 1},
+        {"assert=1:allow_incomplete=1", {.gaps = gaps + 2, .gap_count = 1}, 0},
+        {"assert=1:allow_incomplete=1", {.warnings = 1, .gaps = gaps, .gap_count = 1, .status = 1}, 86},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        int status = verdict_exit_status(&cases[i].verdict, parsed(cases[i].options));
+        if (status != cases[i].expected)
+            fail_msg("case %zu gave %d, not %d", i, status, cases[i].expected);
+    }
+}
+
+static void headline_counts_findings_and_work(void **state) {
+    (void)state;
+    assert_string_equal(rendered((struct verdict){.counts = {.calls = 14, .launches = 3}}, "assert=1"),
+                        "ptrguard: no findings in 14 calls and 3 launches\n");
+    assert_string_equal(
+        rendered((struct verdict){.counts = {.calls = 1, .launches = 1}, .errors = 1, .warnings = 2, .notes = 1}, ""),
+        "ptrguard: 1 error, 2 warnings and 1 note in 1 call and 1 launch\n");
+}
+
+static void unwatched_never_reads_like_a_pass(void **state) {
+    (void)state;
+    struct verdict verdict = {.gaps = gaps + 2, .gap_count = 1};
+    assert_string_equal(rendered(verdict, ""),
+                        "ptrguard: NOT CHECKED: this program uses CUDA but could not be watched\n"
+                        "ptrguard: gap: no driver [unwatched]\n");
+    verdict.counts.calls = 2;
+    assert_occurs(rendered(verdict, ""), "NOT FULLY CHECKED: could watch only 2 calls", 1);
+    verdict.errors = 1;
+    assert_occurs(rendered(verdict, ""), "NOT FULLY CHECKED: 1 error in 2 calls", 1);
+}
+
+static void dry_run_has_the_last_word(void **state) {
+    (void)state;
+    const char *text =
+        rendered((struct verdict){.gaps = gaps, .gap_count = 1, .status = 1, .dry_run = true}, "assert=1");
+    assert_occurs(text, "status 87", 1);
+    assert_true(text_ends_with(text, "no kernel ran, so the program's own results mean nothing\n"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exit_status_follows_the_order_of_precedence),
+        cmocka_unit_test(headline_counts_findings_and_work),
+        cmocka_unit_test(unwatched_never_reads_like_a_pass),
+        cmocka_unit_test(dry_run_has_the_last_word),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
