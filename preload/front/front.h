@@ -4,7 +4,7 @@
 
 #include "preload/bridge.h"
 
-/* Marks a wrapper. A name must also match a pattern in exports.map. */
+/* Marks a wrapper or hook. Everything else is hidden, and no name has a version. */
 #define FRONT_EXPORT __attribute__((visibility("default")))
 
 /* The general TLS model may call malloc on first use, which neither a heap hook nor a signal handler can afford. */

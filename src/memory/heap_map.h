@@ -15,11 +15,14 @@ struct heap_block {
     enum heap_family family;
 };
 
+/* A block of 8 GiB or more goes unrecorded. One that starts in the same 32 bytes as another small block, which glibc's
+ * never do, makes the map forget the other. */
 void heap_map_add(const struct heap_block *block);
 /* Returns whether a block started there, and stores it in `removed` unless that is null. */
 bool heap_map_remove(uintptr_t start, struct heap_block *removed);
 
-/* The block that contains `address`, in bounded time; a few nanoseconds for an address far from any heap. */
+/* The block that contains `address`, in bounded time; a few nanoseconds for an address far from any heap. An empty
+ * block contains its start. If two blocks claim the address, one was freed unseen, and neither is returned. */
 bool heap_map_find(uintptr_t address, struct heap_block *out);
 
 /* Visits blocks until `visit` returns true, and returns whether it did. */

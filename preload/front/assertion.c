@@ -1,0 +1,43 @@
+#include "preload/front/assertion.h"
+
+#include <stdbool.h>
+#include <string.h>
+#include <strings.h>
+
+enum { STATUS_SKIPPED = 77, STATUS_INCOMPLETE = 87, LONGEST_SETTING = 32 };
+
+/* Copies the start of one `name=value` without its quotes, and returns what follows it. */
+static const char *read_setting(const char *at, char setting[LONGEST_SETTING]) {
+    size_t length = 0;
+    char quote = 0;
+    for (; *at && (quote || !strchr(":, \t\r\n", *at)); at++) {
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else if (length + 1 < LONGEST_SETTING)
+            setting[length++] = *at;
+    }
+    setting[length] = '\0';
+    return *at ? at + 1 : at;
+}
+
+static bool is_on(const char *options, const char *name) {
+    bool on = false;
+    size_t length = strlen(name);
+    while (options && *options) {
+        char setting[LONGEST_SETTING] = "";
+        options = read_setting(options, setting);
+        if (strncmp(setting, name, length) != 0 || setting[length] != '=')
+            continue;
+        const char *value = setting + length + 1;
+        on = strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0 || strcasecmp(value, "yes") == 0 ||
+             strcasecmp(value, "on") == 0;
+    }
+    return on;
+}
+
+int assertion_unchecked_status(const char *options, int status) {
+    bool fails = is_on(options, "assert") && !is_on(options, "allow_incomplete") && status != STATUS_SKIPPED;
+    return fails ? STATUS_INCOMPLETE : status;
+}

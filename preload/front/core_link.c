@@ -1,0 +1,105 @@
+#include "preload/front/core_link.h"
+
+#include "preload/front/exits.h"
+#include "preload/front/front.h"
+#include "preload/front/injection.h"
+#include "preload/front/new_sites.h"
+#include "preload/front/signals.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CORE_NAME "libptrguard-core.so"
+
+static const struct front front = {
+    .thread = front_thread,
+    .heap_find = heap_map_find,
+    .heap_each = heap_map_each,
+    .owns_injection = injection_is_ours,
+    .exit_now = exits_now,
+};
+
+static const char *library_path;
+static char real_library_path[PATH_MAX];
+static const struct core *_Atomic open_core;
+static _Atomic pid_t failed_process;
+
+static void resolve_library_path(void) {
+    if (library_path != real_library_path && realpath(library_path, real_library_path))
+        library_path = real_library_path;
+}
+
+void core_link_locate(const char *library) {
+    library_path = library;
+    if (library[0] != '/')
+        resolve_library_path();
+}
+
+/* Installed, the core has a folder of its own. In a build tree it lies beside the front. */
+static void find_core(char *path, size_t size) {
+    int folder_length = (int)(basename(library_path) - library_path);
+    (void)snprintf(path, size, "%.*s" CORE_NAME, folder_length, library_path);
+    bool is_beside = access(path, F_OK) == 0;
+    (void)snprintf(path, size, "%.*sptrguard/" CORE_NAME, folder_length, library_path);
+    if (is_beside && access(path, F_OK) != 0)
+        (void)snprintf(path, size, "%.*s" CORE_NAME, folder_length, library_path);
+}
+
+static void explain_failure(const char *cause, const char *detail) {
+    dprintf(STDERR_FILENO,
+            "ptrguard: this program uses CUDA, but nothing is checked: ptrguard cannot open its core library\n"
+            "  cause: %s%s\n"
+            "  fix: install ptrguard again, and keep lib/ptrguard/ beside libptrguard.so if you move it\n",
+            cause, detail);
+}
+
+static const struct core *load_core(void) {
+    static char path[PATH_MAX + sizeof "ptrguard/" CORE_NAME];
+    find_core(path, sizeof path);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    core_open_function *entry = library ? dlsym(library, CORE_OPEN_SYMBOL) : NULL;
+    if (!entry) {
+        const char *error = dlerror();
+        explain_failure(error ? error : path, "");
+        return NULL;
+    }
+    const struct core *core = entry(&front, PACKAGE_VERSION);
+    if (!core)
+        explain_failure(path, " is not from ptrguard " PACKAGE_VERSION);
+    return core;
+}
+
+void core_link_open(void) {
+    if (core_link_current() || core_link_failed())
+        return;
+    front_thread()->inside = true;
+    resolve_library_path();
+    injection_claim(library_path);
+    const struct core *core = load_core();
+    front_thread()->inside = true; /* the core may have cleared it */
+    new_sites_calibrate();
+    if (core) {
+        atomic_store(&open_core, core);
+        signals_install();
+    } else {
+        atomic_store(&failed_process, getpid());
+    }
+    front_thread()->inside = false;
+}
+
+const struct core *core_link_current(void) {
+    return atomic_load_explicit(&open_core, memory_order_acquire);
+}
+
+bool core_link_failed(void) {
+    return atomic_load(&failed_process) != 0;
+}
+
+bool core_link_failed_here(void) {
+    return core_link_failed() && atomic_load(&failed_process) == getpid();
+}

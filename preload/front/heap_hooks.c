@@ -1,0 +1,167 @@
+/* The malloc family: forwarded to the next allocator, and recorded in the heap map. A block is recorded after it is
+ * allocated and forgotten before it is freed, so no other thread can have its address in between. */
+#include "preload/front/core_link.h"
+#include "preload/front/front.h"
+#include "preload/front/new_sites.h"
+#include "preload/front/next.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EARLY_BYTES = 4096, EARLY_ALIGNMENT = 16 };
+
+static struct {
+    void *(*malloc)(size_t size);
+    void *(*calloc)(size_t count, size_t size);
+    void *(*realloc)(void *block, size_t size);
+    void (*free)(void *block);
+    int (*posix_memalign)(void **block, size_t alignment, size_t size);
+    void *(*aligned_alloc)(size_t alignment, size_t size);
+    void *(*memalign)(size_t alignment, size_t size);
+    void *(*valloc)(size_t size);
+} next;
+
+static atomic_bool resolved;
+
+/* Serves dlsym, which may allocate while it looks for the allocator. */
+static _Alignas(EARLY_ALIGNMENT) char early_memory[EARLY_BYTES];
+static _Atomic size_t early_used;
+
+static void *early_allocate(size_t size) {
+    if (size >= EARLY_BYTES)
+        return NULL;
+    size_t rounded = (size / EARLY_ALIGNMENT + 1) * EARLY_ALIGNMENT;
+    size_t offset = atomic_fetch_add(&early_used, rounded);
+    return offset + rounded <= EARLY_BYTES ? early_memory + offset : NULL;
+}
+
+static bool is_early(const void *block) {
+    return (uintptr_t)block - (uintptr_t)early_memory < EARLY_BYTES;
+}
+
+__attribute__((noinline, cold)) static bool allocator_resolve(void) {
+    static FRONT_THREAD_LOCAL volatile bool resolving;
+    if (resolving)
+        return false;
+    resolving = true;
+    next.malloc = next_lookup(RTLD_NEXT, "malloc");
+    next.calloc = next_lookup(RTLD_NEXT, "calloc");
+    next.realloc = next_lookup(RTLD_NEXT, "realloc");
+    next.free = next_lookup(RTLD_NEXT, "free");
+    next.posix_memalign = next_lookup(RTLD_NEXT, "posix_memalign");
+    next.aligned_alloc = next_lookup(RTLD_NEXT, "aligned_alloc");
+    next.memalign = next_lookup(RTLD_NEXT, "memalign");
+    next.valloc = next_lookup(RTLD_NEXT, "valloc");
+    atomic_store(&resolved, true);
+    resolving = false;
+    return true;
+}
+
+/* False only for calls that the search for the allocator itself makes. */
+static inline bool allocator_ready(void) {
+    return atomic_load_explicit(&resolved, memory_order_acquire) || allocator_resolve();
+}
+
+static inline void *record(void *block, size_t size, const uintptr_t *slot, enum heap_family family) {
+    if (block && !front_thread()->inside)
+        heap_map_add(&(struct heap_block){(uintptr_t)block, size, *slot, family});
+    return block;
+}
+
+__attribute__((noinline)) static void announce_unknown(void *block) {
+    const struct core *core = core_link_current();
+    if (!core || front_thread()->inside)
+        return;
+    int saved_errno = errno;
+    core->unknown_block_freed((uintptr_t)block);
+    errno = saved_errno;
+}
+
+static void *early_move(const char *block, size_t size) {
+    void *moved = allocator_ready() ? next.malloc(size) : early_allocate(size);
+    size_t available = block ? (size_t)(early_memory + EARLY_BYTES - block) : 0;
+    if (moved && block)
+        memmove(moved, block, size < available ? size : available);
+    return moved;
+}
+
+static inline void *resize(void *block, size_t size, const uintptr_t *slot) {
+    if (is_early(block) || !allocator_ready())
+        return early_move(block, size);
+    struct heap_block old;
+    bool recorded = block && heap_map_remove((uintptr_t)block, &old);
+    if (block && !recorded)
+        announce_unknown(block);
+    void *resized = next.realloc(block, size);
+    if (!resized && size > 0 && recorded)
+        heap_map_add(&old);
+    return record(resized, size, slot, HEAP_REALLOC);
+}
+
+FRONT_EXPORT void *malloc(size_t size) {
+    if (!allocator_ready())
+        return early_allocate(size);
+    const uintptr_t *slot = RETURN_SLOT();
+    if (front_thread()->inside) {
+        new_sites_observe(slot);
+        return next.malloc(size);
+    }
+    void *block = next.malloc(size);
+    const uintptr_t *outer = new_sites_skip(slot);
+    return record(block, size, outer, outer == slot ? HEAP_MALLOC : HEAP_NEW);
+}
+
+FRONT_EXPORT void *calloc(size_t count, size_t size) {
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
+    if (!allocator_ready())
+        return overflows ? NULL : early_allocate(bytes);
+    return record(next.calloc(count, size), bytes, RETURN_SLOT(), HEAP_CALLOC);
+}
+
+FRONT_EXPORT void *realloc(void *block, size_t size) {
+    return resize(block, size, RETURN_SLOT());
+}
+
+/* Not forwarded by name: an allocator that lacks it would leave its block to glibc's. */
+FRONT_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return resize(block, bytes, RETURN_SLOT());
+}
+
+FRONT_EXPORT void free(void *block) {
+    if (!block)
+        return;
+    if (!heap_map_remove((uintptr_t)block, NULL)) {
+        if (is_early(block) || !allocator_ready())
+            return;
+        announce_unknown(block);
+    }
+    next.free(block);
+}
+
+FRONT_EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {
+    int error = allocator_ready() ? next.posix_memalign(block, alignment, size) : ENOMEM;
+    if (error == 0)
+        record(*block, size, RETURN_SLOT(), HEAP_ALIGNED);
+    return error;
+}
+
+FRONT_EXPORT void *aligned_alloc(size_t alignment, size_t size) {
+    return allocator_ready() ? record(next.aligned_alloc(alignment, size), size, RETURN_SLOT(), HEAP_ALIGNED) : NULL;
+}
+
+FRONT_EXPORT void *memalign(size_t alignment, size_t size) {
+    return allocator_ready() ? record(next.memalign(alignment, size), size, RETURN_SLOT(), HEAP_ALIGNED) : NULL;
+}
+
+FRONT_EXPORT void *valloc(size_t size) {
+    return allocator_ready() ? record(next.valloc(size), size, RETURN_SLOT(), HEAP_ALIGNED) : NULL;
+}

@@ -1,0 +1,33 @@
+libptrguard_la_SOURCES += \
+	preload/bridge.h \
+	preload/front/assertion.c \
+	preload/front/assertion.h \
+	preload/front/core_link.c \
+	preload/front/core_link.h \
+	preload/front/dispositions.c \
+	preload/front/dispositions.h \
+	preload/front/exits.c \
+	preload/front/exits.h \
+	preload/front/front.h \
+	preload/front/guard.c \
+	preload/front/guard.h \
+	preload/front/heap_hooks.c \
+	preload/front/injection.c \
+	preload/front/injection.h \
+	preload/front/module_signs.c \
+	preload/front/module_signs.h \
+	preload/front/modules.c \
+	preload/front/modules.h \
+	preload/front/new_sites.c \
+	preload/front/new_sites.h \
+	preload/front/next.c \
+	preload/front/next.h \
+	preload/front/shim.c \
+	preload/front/signals.c \
+	preload/front/signals.h \
+	preload/front/start.c \
+	src/memory/heap_map.c \
+	src/memory/heap_map.h
+
+# Binding a symbol late takes more stack than a signal handler may have. The driver may close what it opened.
+libptrguard_la_LDFLAGS += -Wl,-z,now -Wl,-z,nodelete

@@ -1,0 +1,22 @@
+/* Tells what a loaded module has to do with CUDA. For nearly all, one look at their imports settles it. */
+#ifndef PTRGUARD_PRELOAD_FRONT_MODULE_SIGNS_H
+#define PTRGUARD_PRELOAD_FRONT_MODULE_SIGNS_H
+
+#include <link.h>
+#include <stdbool.h>
+
+struct module_signs {
+    bool has_device_code;
+    bool has_runtime;
+    bool is_driver;
+};
+
+struct module_signs module_signs_read(const struct dl_phdr_info *module);
+
+/* A name by which the module's file can be opened, for the executable too. */
+const char *module_signs_file(const struct dl_phdr_info *module);
+
+/* Whether one of its readable segments holds all of these bytes. */
+bool module_signs_holds(const struct dl_phdr_info *module, uintptr_t address, size_t size);
+
+#endif

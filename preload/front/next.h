@@ -1,0 +1,22 @@
+/* The definitions that the front's wrappers hide. */
+#ifndef PTRGUARD_PRELOAD_FRONT_NEXT_H
+#define PTRGUARD_PRELOAD_FRONT_NEXT_H
+
+#include <signal.h>
+
+struct next_functions {
+    int (*sigaction)(int signal_number, const struct sigaction *action, struct sigaction *previous);
+    sighandler_t (*signal)(int signal_number, sighandler_t handler);
+    sighandler_t (*sysv_signal)(int signal_number, sighandler_t handler);
+    __attribute__((noreturn)) void (*exit_at_once)(int status);
+    __attribute__((noreturn)) void (*quick_exit)(int status);
+    void (*gmon_start)(void); /* usually null */
+};
+
+/* Looks them up on the first call, which start-up makes. It is safe in a signal handler from then on. */
+const struct next_functions *next_functions(void);
+
+/* dlsym that leaves no error behind for the program's dlerror to find. */
+void *next_lookup(void *handle, const char *name);
+
+#endif

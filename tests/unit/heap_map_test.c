@@ -1,0 +1,214 @@
+/* The map never touches a block's memory, so these addresses are made up. Each test leaves it empty. */
+#include "src/memory/heap_map.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define BASE ((uintptr_t)0x550000000000)
+#define GIB ((size_t)1 << 30)
+
+enum { HEADER = 8, MODEL_BLOCKS = 400, MODEL_STEPS = 60000, THREADS = 8, THREAD_ROUNDS = 40000 };
+
+static uint64_t next_random(uint64_t *seed) {
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return *seed >> 24;
+}
+
+static void add(uintptr_t start, size_t size) {
+    heap_map_add(&(struct heap_block){start, size, 0x401000, HEAP_MALLOC});
+}
+
+static uintptr_t start_at(uintptr_t address) {
+    struct heap_block block;
+    return heap_map_find(address, &block) ? block.start : 0;
+}
+
+static bool same(const struct heap_block *a, const struct heap_block *b) {
+    return a->start == b->start && a->size == b->size && a->caller == b->caller && a->family == b->family;
+}
+
+static bool count_block(const struct heap_block *block, void *count) {
+    (void)block;
+    ++*(size_t *)count;
+    return false;
+}
+
+static size_t block_count(void) {
+    size_t count = 0;
+    assert_false(heap_map_each(count_block, &count));
+    return count;
+}
+
+static void check_edges(uintptr_t start, size_t size) {
+    const struct heap_block block = {start, size, 0x7fffffffe123, HEAP_NEW};
+    struct heap_block found;
+    heap_map_add(&block);
+    assert_true(heap_map_find(start + size - 1, &found) && same(&found, &block));
+    assert_int_equal(start_at(start), start);
+    assert_int_equal(start_at(start - 1), 0);
+    assert_int_equal(start_at(start + size), 0);
+    assert_false(heap_map_remove(start + 1, NULL));
+    assert_true(heap_map_remove(start, &found) && same(&found, &block));
+    assert_false(heap_map_remove(start, NULL));
+    assert_int_equal(start_at(start), 0);
+}
+
+static void finds_blocks_at_the_limits_of_every_class(void **state) {
+    (void)state;
+    for (size_t limit = 32; limit <= 8 * GIB; limit *= 4) {
+        check_edges(BASE, limit - HEADER);
+        check_edges(BASE - 16, limit - HEADER);
+        if (limit < 8 * GIB)
+            check_edges(BASE - 16, limit - HEADER + 1);
+    }
+}
+
+static void an_empty_block_contains_its_start(void **state) {
+    (void)state;
+    add(BASE, 0);
+    assert_int_equal(start_at(BASE), BASE);
+    assert_int_equal(start_at(BASE + 1), 0);
+    assert_true(heap_map_remove(BASE, NULL));
+}
+
+static void leaves_out_what_it_cannot_describe(void **state) {
+    (void)state;
+    add(BASE, 8 * GIB);
+    add(BASE + 16, SIZE_MAX - 8);
+    add((uintptr_t)1 << 50, 64);
+    assert_int_equal(block_count(), 0);
+    assert_int_equal(start_at(0), 0);
+    assert_int_equal(start_at(UINTPTR_MAX), 0);
+}
+
+static void a_collision_forgets_the_older_block(void **state) {
+    (void)state;
+    add(BASE, 8);
+    add(BASE + 8, 8);
+    assert_int_equal(start_at(BASE), 0);
+    assert_false(heap_map_remove(BASE, NULL));
+    assert_int_equal(start_at(BASE + 8), BASE + 8);
+    assert_true(heap_map_remove(BASE + 8, NULL));
+}
+
+static void a_block_freed_unseen_never_stands_for_its_successor(void **state) {
+    (void)state;
+    add(BASE, 16);
+    add(BASE, 4000);
+    assert_int_equal(start_at(BASE), 0);
+    assert_true(heap_map_remove(BASE, NULL));
+    assert_true(heap_map_remove(BASE, NULL));
+}
+
+static bool starts_at(const struct heap_block *block, void *start) {
+    return block->start == *(uintptr_t *)start;
+}
+
+static void visiting_stops_at_a_match(void **state) {
+    (void)state;
+    uintptr_t start = BASE + 3 * GIB + 16;
+    add(start, GIB);
+    assert_true(heap_map_each(starts_at, &start));
+    assert_true(heap_map_remove(start, NULL));
+    assert_false(heap_map_each(starts_at, &start));
+}
+
+static bool model_has_room(const struct heap_block *model, const struct heap_block *block) {
+    for (size_t i = 0; i < MODEL_BLOCKS; i++)
+        if (model[i].start && block->start < model[i].start + model[i].size + 32 &&
+            model[i].start < block->start + block->size + 32)
+            return false;
+    return true;
+}
+
+static void model_check(const struct heap_block *model, uintptr_t address) {
+    const struct heap_block *expected = NULL;
+    for (size_t i = 0; i < MODEL_BLOCKS; i++)
+        if (model[i].start && address - model[i].start < model[i].size)
+            expected = &model[i];
+    struct heap_block found;
+    assert_int_equal(heap_map_find(address, &found), expected != NULL);
+    assert_true(!expected || same(&found, expected));
+}
+
+static void agrees_with_a_naive_model(void **state) {
+    (void)state;
+    static struct heap_block model[MODEL_BLOCKS];
+    uint64_t seed = 1;
+    size_t live = 0;
+    for (int step = 0; step < MODEL_STEPS; step++) {
+        struct heap_block *slot = &model[next_random(&seed) % MODEL_BLOCKS];
+        size_t scale = (size_t)1 << next_random(&seed) % 26;
+        struct heap_block block = {.size = 1 + next_random(&seed) % scale, .family = (enum heap_family)(step % 5)};
+        block.start = BASE - 32 * scale + 16 * (next_random(&seed) % (4 * scale));
+        block.caller = next_random(&seed);
+        if (slot->start) {
+            assert_true(heap_map_remove(slot->start, &block) && same(&block, slot));
+            slot->start = 0;
+            live--;
+        } else if (model_has_room(model, &block)) {
+            heap_map_add(&block);
+            *slot = block;
+            live++;
+        }
+        model_check(model, block.start + block.size - 1);
+        model_check(model, block.start - block.size + next_random(&seed) % (3 * block.size));
+    }
+    assert_true(live > MODEL_BLOCKS / 10);
+    assert_int_equal(block_count(), live);
+    for (size_t i = 0; i < MODEL_BLOCKS; i++)
+        assert_true(!model[i].start || heap_map_remove(model[i].start, NULL));
+}
+
+static atomic_uint thread_mistakes;
+
+/* The threads' blocks interleave in fresh regions, so they race to make the same tables. A block's caller repeats its
+ * start and size, so a neighbour's can be checked too. */
+static void *churn(void *argument) {
+    uintptr_t id = (uintptr_t)argument;
+    uint64_t seed = id;
+    for (uintptr_t round = 0; round < THREAD_ROUNDS; round++) {
+        uintptr_t row = BASE + 64 * GIB + round / 1000 * GIB;
+        struct heap_block block = {.start = row + id * 1024, .size = 1 + next_random(&seed) % 1000};
+        struct heap_block found;
+        block.caller = block.start + block.size;
+        heap_map_add(&block);
+        if (heap_map_find(row + next_random(&seed) % THREADS * 1024, &found))
+            thread_mistakes += found.caller != found.start + found.size;
+        thread_mistakes += !heap_map_find(block.start + block.size - 1, &found) || !same(&found, &block);
+        thread_mistakes += !heap_map_remove(block.start, NULL);
+    }
+    return NULL;
+}
+
+static void threads_do_not_disturb_each_other(void **state) {
+    (void)state;
+    pthread_t threads[THREADS];
+    for (uintptr_t i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, churn, (void *)i), 0);
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    assert_int_equal(thread_mistakes, 0);
+    assert_int_equal(block_count(), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(leaves_out_what_it_cannot_describe),
+        cmocka_unit_test(finds_blocks_at_the_limits_of_every_class),
+        cmocka_unit_test(an_empty_block_contains_its_start),
+        cmocka_unit_test(a_collision_forgets_the_older_block),
+        cmocka_unit_test(a_block_freed_unseen_never_stands_for_its_successor),
+        cmocka_unit_test(visiting_stops_at_a_match),
+        cmocka_unit_test(agrees_with_a_naive_model),
+        cmocka_unit_test(threads_do_not_disturb_each_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
