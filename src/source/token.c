@@ -204,7 +204,7 @@ void tokens_read_string(struct tokens *out, const char *text) {
 void tokens_release(struct tokens *tokens) {
     free(tokens->storage);
     free(tokens->macros);
-    *tokens = (struct tokens){0};
+    memset(tokens, 0, sizeof *tokens);
 }
 
 struct span tokens_on_line(const struct tokens *tokens, int line) {

@@ -137,6 +137,22 @@ static void follows_parameters(void **) {
     assert_true(origin.is_bare && !origin.operands[0].is_pointer);
 }
 
+static void allocate(float *slot, float *kept) {
+    float **written = &slot;
+    *written = kept;
+    struct frames *frames = frames_capture(nullptr);
+    size_t depth = caller_of(frames, "allocate") - 1;
+    assert_string_equal(call_passed_for(frames, {"(void *)kept", depth}).text, "rows + 1");
+    assert_null(call_passed_for(frames, {"slot", depth}).text);
+    assert_string_equal(call_passed_on_entry(frames, {"slot", depth}).text, "rows");
+    frames_release(frames);
+}
+
+static void tells_what_the_caller_passed(void **) {
+    float rows[2] = {};
+    allocate(rows, rows + 1);
+}
+
 static void believes_only_what_explains_the_bytes(void **) {
     int rows = 3;
     size_t earlier = rows * sizeof(int);
@@ -216,6 +232,7 @@ int main() {
         cmocka_unit_test(types_what_it_cannot_read),
         cmocka_unit_test(follows_definitions),
         cmocka_unit_test(follows_parameters),
+        cmocka_unit_test(tells_what_the_caller_passed),
         cmocka_unit_test(believes_only_what_explains_the_bytes),
         cmocka_unit_test(picks_among_rival_definitions),
         cmocka_unit_test(names_the_faulting_expression),
