@@ -12,6 +12,9 @@ struct frames *frames_capture(void *signal_context);
 void frames_release(struct frames *frames);
 stack_id frames_stack(const struct frames *frames);
 
+/* The first argument of the intercepted call. Optimised code may locate a variable by that register alone. */
+void frames_set_first_argument(struct frames *frames, uintptr_t value);
+
 /* The depth of the outermost function sharing the machine frame that `address` lies in. Needs no debug information. */
 bool frames_depth_of(const struct frames *frames, uintptr_t address, size_t *depth);
 /* The bounds of that machine frame: `end` is its canonical frame address. */

@@ -12,6 +12,10 @@ typedef uint32_t stack_id; /* dense from 1; 0 is "no stack", and every function 
 stack_id stack_capture(void);
 stack_id stack_of_return_address(uintptr_t address);
 
+/* Stacks are cut at STACK_MOST_FRAMES machine frames. Once the depot is full, a stack that is new to it is 0. */
+enum { STACK_MOST_FRAMES = 48, STACK_MOST_STACKS = 65536 };
+bool stack_depot_full(void);
+
 /* Innermost first, with inlined calls expanded, and without the leading frames of ptrguard, CUPTI, the driver and the
  * CUDA runtime. A `depth` anywhere in src/program is an index into this array. */
 const struct place *stack_places(stack_id stack, size_t *count);

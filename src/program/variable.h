@@ -24,6 +24,7 @@ bool variable_containing(const struct frames *frames, uintptr_t address, struct 
 
 /* What `name` means in the function at `depth`: a local, a parameter, a member of `this`, a global, or a constant. */
 bool variable_named(const struct frames *frames, size_t depth, const char *name, struct variable *out);
+/* The type that `name` denotes there: a built-in, class, enum, typedef or template parameter, or a pointer to one. */
 const struct type *variable_type_named(const struct frames *frames, size_t depth, const char *name);
 
 /* The position of a parameter of the function at `depth`, not counting `this`; else -1. */

@@ -1,0 +1,20 @@
+/* Shared by the lookups of variables by address, by name and by value. */
+#ifndef PTRGUARD_PROGRAM_VARIABLE_PRIVATE_H
+#define PTRGUARD_PROGRAM_VARIABLE_PRIVATE_H
+
+#include "src/program/location.h"
+#include "src/program/variable.h"
+
+/* Returns true to stop. */
+typedef bool variable_visitor(const struct activation *function, Dwarf_Die *die, void *context);
+
+/* Visits the entries in a function's open scopes, innermost first, and returns whether `visit` stopped it. Variables
+ * that are declared further down are left out. An inlined function's may come twice, the located one first. */
+bool variable_each_local(const struct activation *function, variable_visitor *visit, void *context);
+
+bool variable_is_object(Dwarf_Die *die);
+void variable_describe(const struct activation *function, Dwarf_Die *die, struct variable *out);
+/* Sets `address`, `size` and `value` for an object of type `out->type` that lies `offset` bytes into `location`. */
+void variable_place_at(const struct location *location, size_t offset, struct variable *out);
+
+#endif
