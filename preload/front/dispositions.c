@@ -67,6 +67,8 @@ static struct sigaction action_for_kernel(int signal_number, const struct sigact
 
 static int exchange_locked(int signal_number, const struct sigaction *action, struct sigaction *previous) {
     struct sigaction *stored = wanted_for(signal_number);
+    if (!stored)
+        return next_functions()->sigaction(signal_number, action, previous);
     /* The program can learn our handler by a route that is not wrapped, and hand it back to restore things. */
     if (action && is_ours(action))
         action = stored;

@@ -4,6 +4,7 @@
 #include "preload/front/front.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
+#include "src/memory/heap_table.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -65,13 +66,20 @@ static inline bool allocator_ready(void) {
     return atomic_load_explicit(&resolved, memory_order_acquire) || allocator_resolve();
 }
 
-static inline void *record(void *block, size_t size, const uintptr_t *slot, enum heap_family family) {
-    if (block && !front_thread()->inside)
-        heap_map_add(&(struct heap_block){(uintptr_t)block, size, *slot, family});
+__attribute__((noinline, cold)) static void record_slowly(void *block, size_t size, uintptr_t caller,
+                                                          enum heap_family family) {
+    heap_map_add(&(struct heap_block){(uintptr_t)block, size, caller, family});
+}
+
+__attribute__((always_inline)) static inline void *record(void *block, size_t size, const uintptr_t *slot,
+                                                          enum heap_family family) {
+    if (block && !front_thread()->inside &&
+        !heap_table_try_add((struct heap_block){(uintptr_t)block, size, *slot, family}))
+        record_slowly(block, size, *slot, family);
     return block;
 }
 
-__attribute__((noinline)) static void announce_unknown(void *block) {
+static void announce_unknown(void *block) {
     const struct core *core = core_link_current();
     if (!core || front_thread()->inside)
         return;
@@ -88,30 +96,19 @@ static void *early_move(const char *block, size_t size) {
     return moved;
 }
 
-static inline void *resize(void *block, size_t size, const uintptr_t *slot) {
-    if (is_early(block) || !allocator_ready())
-        return early_move(block, size);
-    struct heap_block old;
-    bool recorded = block && heap_map_remove((uintptr_t)block, &old);
-    if (block && !recorded)
-        announce_unknown(block);
-    void *resized = next.realloc(block, size);
-    if (!resized && size > 0 && recorded)
-        heap_map_add(&old);
-    return record(resized, size, slot, HEAP_REALLOC);
-}
-
 FRONT_EXPORT void *malloc(size_t size) {
     if (!allocator_ready())
         return early_allocate(size);
-    const uintptr_t *slot = RETURN_SLOT();
-    if (front_thread()->inside) {
-        new_sites_observe(slot);
-        return next.malloc(size);
-    }
     void *block = next.malloc(size);
+    const uintptr_t *slot = RETURN_SLOT();
+    if (__builtin_expect(front_thread()->inside, false)) {
+        new_sites_observe(slot);
+        return block;
+    }
     const uintptr_t *outer = new_sites_skip(slot);
-    return record(block, size, outer, outer == slot ? HEAP_MALLOC : HEAP_NEW);
+    if (outer == slot)
+        return record(block, size, slot, HEAP_MALLOC);
+    return record(block, size, outer, HEAP_NEW);
 }
 
 FRONT_EXPORT void *calloc(size_t count, size_t size) {
@@ -123,28 +120,46 @@ FRONT_EXPORT void *calloc(size_t count, size_t size) {
 }
 
 FRONT_EXPORT void *realloc(void *block, size_t size) {
-    return resize(block, size, RETURN_SLOT());
+    if (is_early(block) || !allocator_ready())
+        return early_move(block, size);
+    struct heap_block old;
+    bool recorded = block && heap_map_remove((uintptr_t)block, &old);
+    if (block && !recorded)
+        announce_unknown(block);
+    void *resized = next.realloc(block, size);
+    if (!resized && size > 0 && recorded)
+        heap_map_add(&old);
+    return record(resized, size, RETURN_SLOT(), HEAP_REALLOC);
 }
 
-/* Not forwarded by name: an allocator that lacks it would leave its block to glibc's. */
+/* Few allocators have this one. As glibc's does, it calls the process's realloc, which may not be ours. */
 FRONT_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes)) {
         errno = ENOMEM;
         return NULL;
     }
-    return resize(block, bytes, RETURN_SLOT());
+    void *(*volatile process_realloc)(void *, size_t) = realloc;
+    void *resized = process_realloc(block, bytes);
+    if (heap_map_remove((uintptr_t)resized, NULL))
+        record(resized, bytes, RETURN_SLOT(), HEAP_REALLOC); /* with our caller in place of us */
+    return resized;
 }
 
-FRONT_EXPORT void free(void *block) {
-    if (!block)
-        return;
+__attribute__((noinline)) static void free_slowly(void *block) {
     if (!heap_map_remove((uintptr_t)block, NULL)) {
         if (is_early(block) || !allocator_ready())
             return;
         announce_unknown(block);
     }
     next.free(block);
+}
+
+FRONT_EXPORT void free(void *block) {
+    if (heap_table_try_remove((uintptr_t)block))
+        next.free(block);
+    else if (block)
+        free_slowly(block);
 }
 
 FRONT_EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {

@@ -21,6 +21,7 @@ struct probe {
 
 struct new_site new_sites[NEW_SITES_MAX];
 _Atomic size_t new_site_count;
+_Atomic uintptr_t new_sites_low, new_sites_span;
 
 static FRONT_THREAD_LOCAL struct probe *volatile running_probe;
 
@@ -40,6 +41,22 @@ static void *note_operator_slot(size_t size, const void *tag) {
     return NULL;
 }
 
+static void add_site(struct new_site site) {
+    size_t count = atomic_load(&new_site_count);
+    if (count == NEW_SITES_MAX)
+        return;
+    new_sites[count] = site;
+    uintptr_t low = site.return_address;
+    uintptr_t high = site.return_address;
+    for (size_t i = 0; i < count; i++) {
+        low = new_sites[i].return_address < low ? new_sites[i].return_address : low;
+        high = new_sites[i].return_address > high ? new_sites[i].return_address : high;
+    }
+    atomic_store(&new_sites_span, high - low);
+    atomic_store(&new_sites_low, low);
+    atomic_store(&new_site_count, count + 1);
+}
+
 static void calibrate_form(operator_new *form) {
     if (!form)
         return;
@@ -53,12 +70,8 @@ static void calibrate_form(operator_new *form) {
     running_probe = NULL;
     free(block);
 
-    size_t count = atomic_load(&new_site_count);
-    if (probe.reached_malloc && probe.site.depth > 0 && probe.site.depth <= DEEPEST_FRAME_WORDS &&
-        count < NEW_SITES_MAX) {
-        new_sites[count] = probe.site;
-        atomic_store(&new_site_count, count + 1);
-    }
+    if (probe.reached_malloc && probe.site.depth > 0 && probe.site.depth <= DEEPEST_FRAME_WORDS)
+        add_site(probe.site);
 }
 
 static bool is_cxx_library(const char *path) {

@@ -18,11 +18,17 @@ struct new_site {
     size_t depth; /* words from that address up to the operator's own */
 };
 
+#pragma GCC visibility push(hidden)
 extern struct new_site new_sites[NEW_SITES_MAX];
 extern _Atomic size_t new_site_count;
+extern _Atomic uintptr_t new_sites_low, new_sites_span; /* the range of their addresses */
+#pragma GCC visibility pop
 
 /* From the slot of malloc's return address to that of operator new's. Unchanged if the caller is anything else. */
 static inline const uintptr_t *new_sites_skip(const uintptr_t *slot) {
+    if (*slot - atomic_load_explicit(&new_sites_low, memory_order_relaxed) >
+        atomic_load_explicit(&new_sites_span, memory_order_relaxed))
+        return slot;
     /* A form that calls another comes after it, so one pass climbs through both. */
     size_t count = atomic_load_explicit(&new_site_count, memory_order_acquire);
     for (size_t i = 0; i < count; i++)

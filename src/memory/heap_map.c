@@ -1,50 +1,18 @@
-/* Blocks are sorted into classes by size, in powers of four. Each class has one entry per granule of the address
- * space, where a granule is as large as its smallest block. So live blocks never share an entry, a block costs at most
- * four of them, and the start of the block around an address is at most four entries back. */
 #include "src/memory/heap_map.h"
+
+#include "src/memory/heap_table.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum {
-    ADDRESS_BITS = 47,
-    ZONE_BITS = 32,
-    REGION_BITS = 22,
-    ZONES = 1 << (ADDRESS_BITS - ZONE_BITS),
-    REGIONS_PER_ZONE = 1 << (ZONE_BITS - REGION_BITS),
-
-    CLASSES = 14,
-    SMALLEST_GRANULE_BITS = 5,
-    GRANULES_PER_BLOCK = 4,
-    BLOCK_OVERHEAD = 8, /* glibc's header, which keeps blocks that much further apart */
-
-    OFFSET_BITS = 31,
-    FAMILY_BITS = 3,
-    SEAL_SHIFT = ADDRESS_BITS + FAMILY_BITS,
-
-    CHUNK_BYTES = 8 << 20,
-    CACHE_LINE = 64,
-};
-
-#define LOW_BITS(count) ((UINT64_C(1) << (count)) - 1)
-#define LARGEST_BLOCK ((UINT64_C(8) << 30) - BLOCK_OVERHEAD)
-
-struct entry {
-    _Atomic uint64_t extent; /* size + 1, and the start's offset in the granule; 0 when empty */
-    _Atomic uint64_t origin; /* a seal made from the extent, the family, and the caller */
-};
-
-struct region {
-    _Atomic uint64_t classes; /* a bit for each class that ever had a block reach into this region */
-    void *_Atomic leaves[CLASSES];
-};
+enum { CHUNK_BYTES = 8 << 20, CACHE_LINE = 64 };
 
 struct chunk {
     _Atomic size_t used;
 };
 
-static void *_Atomic zones[ZONES];
+void *_Atomic heap_zones[ZONES];
 static struct chunk *_Atomic current_chunk;
 
 static struct chunk *chunk_map(void) {
@@ -83,57 +51,21 @@ static void *table_ensure(void *_Atomic *slot, size_t bytes) {
     return atomic_compare_exchange_strong(slot, &table, fresh) ? fresh : table;
 }
 
-static inline unsigned granule_bits(unsigned size_class) {
-    return SMALLEST_GRANULE_BITS + 2 * size_class;
-}
-
-static inline unsigned class_of(size_t size) {
-    uint64_t span = (size + BLOCK_OVERHEAD - 1) | (UINT64_C(1) << SMALLEST_GRANULE_BITS);
-    return ((unsigned)(63 ^ __builtin_clzll(span)) - SMALLEST_GRANULE_BITS) / 2;
-}
-
 static inline uintptr_t granule_of(uintptr_t address, unsigned size_class) {
     return address & ~LOW_BITS(granule_bits(size_class));
-}
-
-static inline size_t leaf_index(uintptr_t address, unsigned size_class) {
-    return (address & LOW_BITS(REGION_BITS)) >> granule_bits(size_class);
 }
 
 static size_t leaf_length(unsigned size_class) {
     return leaf_index(UINTPTR_MAX, size_class) + 1;
 }
 
-static inline struct region *region_find(uintptr_t address) {
-    if (address >> ADDRESS_BITS)
-        return NULL;
-    struct region *zone = atomic_load_explicit(&zones[address >> ZONE_BITS], memory_order_acquire);
-    return zone ? &zone[(address >> REGION_BITS) % REGIONS_PER_ZONE] : NULL;
-}
-
 static struct region *region_ensure(uintptr_t address) {
-    table_ensure(&zones[address >> ZONE_BITS], REGIONS_PER_ZONE * sizeof(struct region));
+    table_ensure(&heap_zones[address >> ZONE_BITS], REGIONS_PER_ZONE * sizeof(struct region));
     return region_find(address);
 }
 
 static inline uint64_t region_classes(struct region *region) {
     return region ? atomic_load_explicit(&region->classes, memory_order_relaxed) : 0;
-}
-
-static inline struct entry *region_entry(struct region *region, uintptr_t address, unsigned size_class) {
-    struct entry *leaf = region ? atomic_load_explicit(&region->leaves[size_class], memory_order_acquire) : NULL;
-    return leaf ? &leaf[leaf_index(address, size_class)] : NULL;
-}
-
-static inline uint64_t seal_of(uint64_t extent) {
-    return (extent ^ (extent >> (OFFSET_BITS - SMALLEST_GRANULE_BITS))) << SEAL_SHIFT;
-}
-
-static inline void entry_write(struct entry *entry, const struct heap_block *block, unsigned size_class) {
-    uint64_t extent = (block->size + 1) << OFFSET_BITS | (block->start & LOW_BITS(granule_bits(size_class)));
-    uint64_t origin = (uint64_t)block->family << ADDRESS_BITS | (block->caller & LOW_BITS(ADDRESS_BITS));
-    atomic_store_explicit(&entry->origin, seal_of(extent) | origin, memory_order_relaxed);
-    atomic_store_explicit(&entry->extent, extent, memory_order_release);
 }
 
 /* False if it is empty, or if a race left it with halves of two blocks. */
@@ -142,20 +74,17 @@ static bool entry_read(struct entry *entry, uintptr_t granule, struct heap_block
     if (!extent)
         return false;
     uint64_t origin = atomic_load_explicit(&entry->origin, memory_order_acquire);
-    if ((origin & ~LOW_BITS(SEAL_SHIFT)) != seal_of(extent) ||
-        atomic_load_explicit(&entry->extent, memory_order_relaxed) != extent)
-        return false;
     *out = (struct heap_block){
-        .start = granule + (extent & LOW_BITS(OFFSET_BITS)),
+        .start = (granule & ~LOW_BITS(OFFSET_BITS)) | (extent & LOW_BITS(OFFSET_BITS)),
         .size = (extent >> OFFSET_BITS) - 1,
         .caller = origin & LOW_BITS(ADDRESS_BITS),
         .family = (enum heap_family)((origin >> ADDRESS_BITS) & LOW_BITS(FAMILY_BITS)),
     };
-    return true;
+    return (origin & ~LOW_BITS(SEAL_SHIFT)) == seal_of(out->start, out->size) &&
+           atomic_load_explicit(&entry->extent, memory_order_relaxed) == extent;
 }
 
-/* For the first block of its class in a region, and for one that spans regions. */
-__attribute__((noinline)) static void add_with_tables(const struct heap_block *block) {
+void heap_map_add(const struct heap_block *block) {
     uintptr_t end = block->start + block->size;
     if (block->size > LARGEST_BLOCK || (block->start | end) >> ADDRESS_BITS)
         return;
@@ -170,22 +99,9 @@ __attribute__((noinline)) static void add_with_tables(const struct heap_block *b
     uintptr_t granule = granule_of(block->start, size_class);
     struct region *home = region_ensure(granule);
     if (home && table_ensure(&home->leaves[size_class], leaf_length(size_class) * sizeof(struct entry)))
-        entry_write(region_entry(home, granule, size_class), block, size_class);
+        entry_write(region_entry(home, granule, size_class), *block);
 }
 
-void heap_map_add(const struct heap_block *block) {
-    if (((block->start & LOW_BITS(REGION_BITS)) + block->size) >> REGION_BITS == 0 && block->size <= LARGEST_BLOCK) {
-        unsigned size_class = class_of(block->size);
-        struct entry *entry = region_entry(region_find(block->start), block->start, size_class);
-        if (entry) {
-            entry_write(entry, block, size_class);
-            return;
-        }
-    }
-    add_with_tables(block);
-}
-
-/* Needs no atomic exchange: only a colliding block can be written meanwhile, and that is then merely forgotten. */
 bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
     struct region *region = region_find(start);
     for (uint64_t classes = region_classes(region); classes; classes &= classes - 1) {
@@ -193,11 +109,10 @@ bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
         uintptr_t granule = granule_of(start, size_class);
         struct region *home = granule_bits(size_class) <= REGION_BITS ? region : region_find(granule);
         struct entry *entry = region_entry(home, granule, size_class);
-        uint64_t extent = entry ? atomic_load_explicit(&entry->extent, memory_order_relaxed) : 0;
-        if (!extent || (extent & LOW_BITS(OFFSET_BITS)) != start - granule)
+        if (!entry_starts_at(entry, start))
             continue;
         bool known = !removed || (entry_read(entry, granule, removed) && removed->start == start);
-        atomic_store_explicit(&entry->extent, 0, memory_order_relaxed);
+        entry_clear(entry);
         return known;
     }
     return false;
@@ -244,7 +159,7 @@ static bool region_each(uintptr_t base, bool (*visit)(const struct heap_block *b
 
 bool heap_map_each(bool (*visit)(const struct heap_block *block, void *context), void *context) {
     for (uintptr_t zone = 0; zone < ZONES; zone++) {
-        if (!atomic_load(&zones[zone]))
+        if (!atomic_load(&heap_zones[zone]))
             continue;
         for (uintptr_t region = 0; region < REGIONS_PER_ZONE; region++)
             if (region_each(zone << ZONE_BITS | region << REGION_BITS, visit, context))
