@@ -1,4 +1,4 @@
-libptrguard_core_la_SOURCES += \
+dryrun_sources = \
 	preload/dryrun/allocate.c \
 	preload/dryrun/allocate.h \
 	preload/dryrun/arena.c \
@@ -32,3 +32,5 @@ libptrguard_core_la_SOURCES += \
 	preload/dryrun/stream.h \
 	preload/dryrun/transfer.c \
 	preload/dryrun/transfer.h
+
+libptrguard_core_la_SOURCES += $(dryrun_sources)
