@@ -46,6 +46,8 @@ AS_IF([test $have_cmocka = no], [MISSING_FOR_CHECK="$MISSING_FOR_CHECK cmocka"])
 AS_IF([test -z "$JQ"], [MISSING_FOR_CHECK="$MISSING_FOR_CHECK jq"])
 AS_IF([test -z "$NVCC"], [MISSING_FOR_CHECK="$MISSING_FOR_CHECK nvcc"])
 AC_SUBST([MISSING_FOR_CHECK])
+dnl A substitution hides these wildcards from Automake, which would take each word of a function call for a test.
+AC_SUBST([E2E_TESTS], ['$(e2e_scripts) $(e2e_cases)'])
 
 LOCATION_OPTIONS="--with-cuda=$CUDA_ROOT${with_cupti:+ --with-cupti=$with_cupti}"
 LOCATION_OPTIONS="$LOCATION_OPTIONS${with_dependencies:+ --with-dependencies=$with_dependencies}"

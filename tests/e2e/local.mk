@@ -1,8 +1,7 @@
-# "override" hides these from Automake, which would take each word of a function call for a test.
-override e2e_cases = $(call sources_matching,tests/e2e/cases/*.cu tests/e2e/clean/*.cu)
-override e2e_scripts = $(call sources_matching,tests/e2e/*.sh)
+e2e_cases = $(call sources_matching,tests/e2e/cases/*.cu tests/e2e/clean/*.cu)
+e2e_scripts = $(call sources_matching,tests/e2e/*.sh)
 
-TESTS += $(e2e_scripts) $(e2e_cases)
+TESTS += $(E2E_TESTS)
 TEST_EXTENSIONS = .cu .sh
 CU_LOG_COMPILER = $(srcdir)/tests/e2e/run-case
 SH_LOG_COMPILER = bash
