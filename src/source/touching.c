@@ -46,7 +46,9 @@ static void consider(struct search *search, struct span span, bool is_accessed) 
     struct value value = evaluate_span(search->scope, span);
     if (is_accessed && value.through.has_value && !value.is_array)
         offer_access(search, span, &value);
-    if (value.role == VALUE_POINTER && value.shown.has_value && value.shown.type && !value.is_array)
+    bool is_only_assigned = token_is(span.end, "=");
+    if (value.role == VALUE_POINTER && value.shown.has_value && value.shown.type && !value.is_array &&
+        !is_only_assigned)
         offer_nearest(search, (struct dereference){NULL, span_text(syntax_without_casts(span)), value.shown.value,
                                                    value.shown.address});
 }

@@ -72,6 +72,8 @@ struct value value_address(struct value object) {
         .element = object.shown.type,
         .stride = object.size,
         .size = sizeof(void *),
+        .is_address = true,
+        .through = object.through,
     };
 }
 
@@ -153,6 +155,7 @@ static struct value container_size(struct value object) {
 static struct value temporary(struct value value) {
     value.shown.address = 0;
     value.through = unknown.through;
+    value.is_address = false;
     if (value.is_array) {
         value.shown.type = NULL;
         value.size = sizeof(void *);
@@ -179,7 +182,7 @@ struct value value_element(struct value pointer, struct span written, struct val
     if (!pointer.element)
         value.size = pointer.stride;
     value.through = pointer.through;
-    if (!pointer.is_array) {
+    if (!pointer.is_array && !pointer.is_address) {
         value.through.span = written;
         value.through.value = pointer.shown.value;
         value.through.has_value = pointer.shown.has_value;

@@ -15,6 +15,7 @@ struct value {
     size_t stride;
     size_t size; /* what sizeof gives */
     bool is_array;
+    bool is_address; /* `&x`, so `*` leads back to x, by the way that x was reached */
     struct {
         struct span span; /* empty if the value was not reached through a pointer */
         uintptr_t value;

@@ -213,6 +213,12 @@ static void writes_through_star(Tile *d_tile) {
     *winner = 1;
 }
 
+static void reads_through_cast(Tile *d_tile) {
+    float *shades = reinterpret_cast<float *>(d_tile) + 1;
+    shades = *(float *volatile *)&d_tile->shades;
+    assert_null(shades);
+}
+
 static void hands_pointer_on(Tile *d_tile) {
     volatile size_t length = sizeof(Tile);
     memset(d_tile, 0, length);
@@ -222,6 +228,7 @@ static void names_the_faulting_expression(void **) {
     expect_fault(reads_member, "d_tile->shades", "d_tile");
     expect_fault(writes_element, "tile.shades[tile.count]", "tile.shades");
     expect_fault(writes_through_star, "*winner", "winner");
+    expect_fault(reads_through_cast, "*(float *volatile *)&d_tile->shades", "d_tile");
     expect_fault(hands_pointer_on, "", "d_tile");
 }
 
