@@ -122,8 +122,7 @@ static int check_resource(const struct cudaResourceDesc *resource) {
         return dry_memory_find((uintptr_t)resource->res.linear.devPtr) ? cudaSuccess : cudaErrorInvalidValue;
     case cudaResourceTypePitch2D:
         return dry_memory_find((uintptr_t)resource->res.pitch2D.devPtr) ? cudaSuccess : cudaErrorInvalidValue;
-    default:
-        return cudaErrorInvalidValue;
+    default: return cudaErrorInvalidValue;
     }
 }
 

@@ -108,7 +108,8 @@ static void forget_kernels(struct binary *binary) {
     struct dry_kernel *kernel = NULL;
     struct dry_kernel *next = NULL;
     LL_FOREACH_SAFE (binary->kernels, kernel, next) {
-        HASH_DEL(kernels, kernel);
+        if (kernels)
+            HASH_DEL(kernels, kernel);
         free(kernel);
     }
 }
@@ -118,7 +119,8 @@ static void forget_variables(struct binary *binary) {
     struct variable *variable = NULL;
     struct variable *next = NULL;
     LL_FOREACH_SAFE (binary->variables, variable, next) {
-        HASH_DEL(variables, variable);
+        if (variables)
+            HASH_DEL(variables, variable);
         if (variable->block && variable->block->kind == MEMORY_SYMBOL)
             dry_memory_release(variable->block);
         free(variable);

@@ -2,12 +2,11 @@
 #include "preload/dryrun/array.h"
 #include "preload/dryrun/code.h"
 
-#include <cuda_runtime_api.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-/* The driver must be at least as new as any runtime that the stand-in serves. */
-enum { DRIVER_VERSION = CUDART_VERSION > 13000 ? CUDART_VERSION : 13000, HIGHEST_STREAM_PRIORITY = -5 };
+/* A driver serves the runtimes of its own major version and of earlier ones. */
+enum { DRIVER_VERSION = 13000, HIGHEST_STREAM_PRIORITY = -5 };
 
 static atomic_int flags;
 static atomic_int cache_preference;
@@ -103,10 +102,6 @@ static int get_driver_version(int *out) {
     return dry_answer_int(out, DRIVER_VERSION);
 }
 
-static int get_runtime_version(int *out) {
-    return dry_answer_int(out, CUDART_VERSION);
-}
-
 const struct dry_model dry_device_models[] = {
     {"cudaDeviceSynchronize", dry_succeed},
     {"cudaThreadSynchronize", dry_succeed},
@@ -137,7 +132,6 @@ const struct dry_model dry_device_models[] = {
     {"cudaDeviceDisablePeerAccess", no_such_peer},
     {"cudaDeviceGetPCIBusId", get_bus_id},
     {"cudaDriverGetVersion", get_driver_version},
-    {"cudaRuntimeGetVersion", get_runtime_version},
     {"cudaProfilerStart", dry_succeed},
     {"cudaProfilerStop", dry_succeed},
     {NULL, NULL},

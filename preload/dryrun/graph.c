@@ -116,7 +116,7 @@ static int clone_graph(void *out, uintptr_t original) {
     struct program program = {0};
     standin_lock();
     struct dry_graph *graph = out && flatten(original, &program) ? dry_graph_create() : NULL;
-    for (size_t i = 0; i < program.count; i++)
+    for (size_t i = 0; graph && i < program.count; i++)
         dry_graph_add(graph, &program.steps[i], 1);
     standin_unlock();
     free(program.steps);

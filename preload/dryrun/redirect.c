@@ -58,7 +58,7 @@ static void write_thunk(unsigned char *code, const char *name, void *target, con
 /* An entry too short for a jump is too short to call the driver. */
 static bool needs_jump(const struct dry_entry *entry) {
     return entry->size >= JUMP_SIZE && strcmp(entry->name, "cudaGetErrorName") != 0 &&
-           strcmp(entry->name, "cudaGetErrorString") != 0;
+           strcmp(entry->name, "cudaGetErrorString") != 0 && strcmp(entry->name, "cudaRuntimeGetVersion") != 0;
 }
 
 /* Names for one address share the thunk of the first of them. */

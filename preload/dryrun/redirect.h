@@ -14,8 +14,8 @@ struct redirect_plan {
 enum redirect_result { REDIRECT_DONE, REDIRECT_STRIPPED, REDIRECT_FAILED };
 
 /* Covers a static runtime through .symtab and libcudart through .dynsym, and never the user's own functions that
- * happen to start with `cuda`. cudaGetErrorName and cudaGetErrorString need no driver, and are left as they are.
- * Leaves the cause in errno after REDIRECT_FAILED. */
+ * happen to start with `cuda`. cudaGetErrorName, cudaGetErrorString and cudaRuntimeGetVersion need no driver, and are
+ * left as they are. Leaves the cause in errno after REDIRECT_FAILED. */
 enum redirect_result redirect_runtime(const struct cuda_module *module, const struct redirect_plan *plan);
 
 #endif

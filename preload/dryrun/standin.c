@@ -23,16 +23,12 @@ static int submit(const struct event *event) {
 
 int standin_perform(const struct event *event) {
     switch (event->kind) {
-    case EVENT_ALLOCATE:
-        return dry_result(dry_allocate(event));
-    case EVENT_FREE:
-        return dry_result(dry_free(event));
+    case EVENT_ALLOCATE: return dry_result(dry_allocate(event));
+    case EVENT_FREE: return dry_result(dry_free(event));
     case EVENT_COPY:
     case EVENT_FILL:
-    case EVENT_LAUNCH:
-        return dry_result(submit(event));
-    default:
-        return standin_refuse();
+    case EVENT_LAUNCH: return dry_result(submit(event));
+    default: return standin_refuse();
     }
 }
 
