@@ -8,7 +8,8 @@
 const char *demangle_name(const char *symbol);
 
 /* A function's parameter types: pointers and references, arithmetic types with their sizes, and TYPE_OTHER
- * for classes and whatever else the name does not describe. Returns how many there are, or -1 if it cannot tell. */
+ * for classes and whatever else the name does not describe. Returns how many there are, or -1 if it cannot tell or
+ * there are more than `most`. */
 int demangle_parameters(const char *symbol, const struct type **out, size_t most);
 
 #endif

@@ -84,7 +84,7 @@ void frames_set_first_argument(struct frames *frames, uintptr_t value) {
 }
 
 bool frames_activation(const struct frames *frames, size_t depth, struct activation *out) {
-    const struct site *site = stack_site(frames_stack(frames), depth);
+    const struct site *site = frames ? stack_site(frames->stack, depth) : NULL;
     if (site)
         *out = (struct activation){site->point, site->level, &frames->items[site->frame], depth};
     return site != NULL;

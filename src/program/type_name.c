@@ -3,6 +3,7 @@
 
 #include "src/base/alloc.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum keyword { VOID, BOOL, CHAR, SHORT, INT, LONG, SIGNED, UNSIGNED, FLOAT, DOUBLE, KEYWORD_COUNT };
@@ -105,11 +106,31 @@ static size_t noise_length(const char *text) {
     return text_starts_with(text, " >") ? 1 : 0;
 }
 
+static bool is_word_character(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* GCC writes `long unsigned int` where the demangler and people write `unsigned long`. Returns the length replaced. */
+static size_t append_integer(struct text *text, const char *name) {
+    if (!text_starts_with(name, "long ") && !text_starts_with(name, "short "))
+        return 0;
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz ");
+    const char *last = memmem(name, length, " int", strlen(" int"));
+    length = last ? (size_t)(last - name) + strlen(" int") : 0;
+    const struct type *type = type_builtin(text_intern_bytes(name, length));
+    if (!type || (text->length && is_word_character(text->data[text->length - 1])))
+        return 0;
+    text_append(text, type->name);
+    return length;
+}
+
 const char *type_short_name(const char *name) {
     static const char string[] = "std::basic_string<char>";
     struct text text = {0};
     while (*name) {
         size_t noise = noise_length(name);
+        if (!noise)
+            noise = append_integer(&text, name);
         if (noise) {
             name += noise;
             continue;

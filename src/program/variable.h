@@ -34,7 +34,8 @@ int variable_parameter_index(const struct frames *frames, size_t depth, const ch
  * (`tile.shades`), or a member one pointer away (`van->parcels`). `name` is that path and `address` its storage. */
 bool variable_pointing_at(const struct frames *frames, uintptr_t value, struct variable *out);
 
-/* The parameter types of the kernel being launched, from its host stub. Returns how many there are, or -1. */
+/* The parameter types of the kernel being launched, from its host stub. Returns how many there are, or -1 if it
+ * cannot tell or there are more than `most`. Can search debug information, so keep the answer. */
 int variable_kernel_parameters(stack_id launch, const char *mangled_name, const struct type **out, size_t most);
 
 #endif

@@ -1,0 +1,78 @@
+#include "src/program/demangle.h"
+#include "src/program/ownership.h"
+#include "src/program/stub.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static void names_lose_return_type_and_parameters(void **state) {
+    (void)state;
+    assert_string_equal(demangle_name("main"), "main");
+    assert_string_equal(demangle_name("_Znot"), "_Znot");
+    assert_string_equal(demangle_name("_ZN4GridIfE6uploadEv"), "Grid<float>::upload");
+    assert_string_equal(demangle_name("_Z4fillIiEvPT_i.cold"), "fill<int>");
+    assert_string_equal(demangle_name("_ZN12_GLOBAL__N_11kEPi"), "k");
+    assert_string_equal(demangle_name("_ZNK1AclEi"), "A::operator()");
+    assert_string_equal(demangle_name("_ZN1AltERKS_"), "A::operator<");
+    assert_string_equal(demangle_name("_Znwm"), "operator new");
+    assert_string_equal(demangle_name("_ZTV5Shape"), "vtable for Shape");
+}
+
+static void parameters_are_classified(void **state) {
+    (void)state;
+    const struct type *types[8];
+    assert_int_equal(demangle_parameters("_Z1kPKfm4PairIiiEPFviiERiPA4_d", types, 8), 6);
+    assert_string_equal(types[0]->name, "const float *");
+    assert_true(types[0]->target_is_const);
+    assert_int_equal(type_target(types[0])->kind, TYPE_FLOAT);
+    assert_int_equal(types[1]->kind, TYPE_INTEGER);
+    assert_int_equal(types[1]->size, 8);
+    assert_int_equal(types[2]->kind, TYPE_OTHER);
+    assert_string_equal(types[2]->name, "Pair<int, int>");
+    assert_int_equal(type_target(types[3])->kind, TYPE_FUNCTION);
+    assert_string_equal(types[3]->name, "void (*)(int, int)");
+    assert_true(types[4]->is_reference);
+    assert_string_equal(types[5]->name, "double (*)[4]");
+    assert_int_equal(type_target(types[5])->size, 32);
+}
+
+static void unknown_parameters_are_refused(void **state) {
+    (void)state;
+    const struct type *types[1];
+    assert_int_equal(demangle_parameters("_Z1kv", types, 1), 0);
+    assert_int_equal(demangle_parameters("kernel", types, 1), -1);
+    assert_int_equal(demangle_parameters("_Z1kii", types, 1), -1);
+}
+
+static void stubs_name_their_kernel(void **state) {
+    (void)state;
+    assert_string_equal(stub_kernel_of_function("__device_stub__ZN2ns4fillEPi"), "fill");
+    assert_string_equal(stub_kernel_of_function("__device_stub__Z4eachIZ4mainEUnvdl1_EvT_"), "each");
+    assert_string_equal(stub_kernel_of_function("ns::__wrapper__device_stub_fill<a::b>"), "fill");
+    assert_null(stub_kernel_of_function("main"));
+    assert_null(stub_kernel_of_symbol("_Z99short"));
+}
+
+static void libraries_and_headers_are_not_the_users(void **state) {
+    (void)state;
+    assert_true(ownership_module_is_users("/home/a/libcuda_helpers.so"));
+    assert_false(ownership_module_is_users("/home/a/libcublasLt.so.13"));
+    assert_false(ownership_module_is_users("/home/a/env/bin/python3.12"));
+    assert_true(ownership_module_is_runtime("/home/a/lib/ptrguard/libptrguard-core.so"));
+    assert_true(ownership_file_is_users("/home/a/include/grid.h"));
+    assert_false(ownership_file_is_users("/home/a/env/bin/../targets/x86_64-linux/include/vector_types.h"));
+    assert_false(ownership_file_is_users("/tmp/tmpxft_00001-6_a.cudafe1.stub.c"));
+    assert_true(ownership_function_is_users("cudaCheckCopy"));
+    assert_false(ownership_function_is_users("cudaMalloc<float>"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_lose_return_type_and_parameters),   cmocka_unit_test(parameters_are_classified),
+        cmocka_unit_test(unknown_parameters_are_refused),          cmocka_unit_test(stubs_name_their_kernel),
+        cmocka_unit_test(libraries_and_headers_are_not_the_users),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,8 @@
+check_PROGRAMS += tests/unit/demangle_test tests/unit/stack_test tests/unit/variable_test
+TESTS += tests/unit/demangle_test tests/unit/stack_test tests/unit/variable_test
+
+tests_unit_demangle_test_SOURCES = tests/unit/demangle_test.c
+tests_unit_stack_test_SOURCES = tests/unit/stack_test.c
+tests_unit_variable_test_SOURCES = \
+	tests/unit/variable_test.c \
+	tests/unit/variable_fixture.cpp tests/unit/variable_fixture.h
