@@ -7,8 +7,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* For sandboxes that forbid process_vm_readv: write() also reports a bad address instead of faulting. */
-static bool peek_through_pipe(uintptr_t address, char *out, size_t size) {
+/* write() also reports a bad address instead of faulting. */
+bool peek_through_pipe(uintptr_t address, void *out, size_t size) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return false;
@@ -16,7 +16,7 @@ static bool peek_through_pipe(uintptr_t address, char *out, size_t size) {
     for (size_t done = 0; whole && done < size; done += PIPE_BUF) {
         size_t part = size - done < PIPE_BUF ? size - done : PIPE_BUF;
         whole = write(ends[1], (const void *)(address + done), part) == (ssize_t)part &&
-                read(ends[0], out + done, part) == (ssize_t)part;
+                read(ends[0], (char *)out + done, part) == (ssize_t)part;
     }
     close(ends[0]);
     close(ends[1]);

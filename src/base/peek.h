@@ -9,6 +9,8 @@
 /* Copies all `size` bytes, or returns false. */
 bool peek(uintptr_t address, void *out, size_t size);
 bool peek_readable(uintptr_t address);
+/* Slower, but works on a driver's mappings, such as managed memory, and where a sandbox forbids process_vm_readv. */
+bool peek_through_pipe(uintptr_t address, void *out, size_t size);
 
 /* Whether anything is mapped there, even with no access, as device memory is. */
 bool peek_mapped(uintptr_t address);

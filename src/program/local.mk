@@ -8,8 +8,8 @@ libanalysis_la_SOURCES += \
 	src/program/frames_private.h \
 	src/program/image.c \
 	src/program/image.h \
-	src/program/location.c \
-	src/program/location.h \
+	src/program/storage.c \
+	src/program/storage.h \
 	src/program/module.c \
 	src/program/module.h \
 	src/program/module_private.h \

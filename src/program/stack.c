@@ -195,6 +195,14 @@ bool stack_called_by_library(stack_id stack) {
     return caller < found->count && !module_is_users(found->modules[caller]);
 }
 
+bool stack_has_debug_info(stack_id stack) {
+    const struct stack *found = find_stack(stack);
+    for (size_t i = 0; found && i < found->count; i++)
+        if (found->modules[i] && module_is_users(found->modules[i]) && module_has_debug_info(found->modules[i]))
+            return true;
+    return false;
+}
+
 static bool is_same_function(const struct site *a, const struct site *b) {
     if (a->point->module != b->point->module)
         return false;

@@ -27,6 +27,9 @@ size_t stack_user_depth(stack_id stack);
 /* Whether the CUDA call was made by a compiled library such as cuBLAS, not by the user's code or a header in it. */
 bool stack_called_by_library(stack_id stack);
 
+/* Whether any frame is in a module of the user's that has debug information. Resolves nothing. */
+bool stack_has_debug_info(stack_id stack);
+
 /* Whether the function at `depth` of `earlier` is on `now` too, called through the same places. */
 bool stack_still_inside(stack_id earlier, size_t depth, stack_id now);
 

@@ -56,13 +56,13 @@ bool variable_each_local(const struct activation *function, variable_visitor *vi
     return false;
 }
 
-void variable_place_at(const struct location *location, size_t offset, struct variable *out) {
+void variable_place_at(const struct storage *location, size_t offset, struct variable *out) {
     enum type_kind kind = out->type->kind;
     out->address = location->address ? location->address + offset : 0;
     out->size = out->type->size;
     out->value = 0;
     out->has_value = (kind == TYPE_INTEGER || kind == TYPE_FLOAT || kind == TYPE_POINTER) && out->size > 0 &&
-                     out->size <= sizeof out->value && location_read(location, offset, &out->value, out->size);
+                     out->size <= sizeof out->value && storage_read(location, offset, &out->value, out->size);
 }
 
 /* A variable-length array's bound is in its frame. */
@@ -74,7 +74,7 @@ static const struct type *with_run_time_length(const struct activation *function
     uint64_t last = 0;
     if (type->kind == TYPE_ARRAY && type->size == 0 && die_reference(die, DW_AT_type, &array) &&
         dwarf_child(&array, &range) == 0 && dwarf_attr(&range, DW_AT_upper_bound, &bound) &&
-        location_compute(function, &bound, &last) && last < INT32_MAX)
+        storage_compute(function, &bound, &last) && last < INT32_MAX)
         return type_array_of(type_target(type), last + 1);
     return type;
 }
@@ -86,7 +86,7 @@ static const struct type *type_of_variable(const struct activation *function, Dw
 }
 
 void variable_describe(const struct activation *function, Dwarf_Die *die, struct variable *out) {
-    struct location location = location_of(function, die);
+    struct storage location = storage_of(function, die);
     const char *file = die_file(die, DW_AT_decl_file);
     *out = (struct variable){.name = text_intern(dwarf_diename(die)), .type = type_of_variable(function, die)};
     variable_place_at(&location, 0, out);
@@ -135,7 +135,7 @@ static bool static_containing(struct module *module, uintptr_t address, struct v
     }
     *out = known->variable;
     if (out->has_value)
-        out->has_value = location_read(&(struct location){.address = out->address}, 0, &out->value, out->type->size);
+        out->has_value = storage_read(&(struct storage){.address = out->address}, 0, &out->value, out->type->size);
     return true;
 }
 
@@ -146,7 +146,7 @@ struct address_search {
 
 static bool consider_local(const struct activation *function, Dwarf_Die *die, void *context) {
     struct address_search *search = context;
-    uintptr_t start = variable_is_object(die) ? location_of(function, die).address : 0;
+    uintptr_t start = variable_is_object(die) ? storage_of(function, die).address : 0;
     if (!start || start > search->address)
         return false;
     uintptr_t end = start + type_of_variable(function, die)->size;

@@ -139,7 +139,7 @@ static bool find_in_object(const struct activation *function, const char *pointe
     if (!type)
         return false;
     *out = (struct variable){.type = type, .depth = function->depth, .declared = self.declared};
-    variable_place_at(&(struct location){.address = self.has_value ? self.value : 0}, offset, out);
+    variable_place_at(&(struct storage){.address = self.has_value ? self.value : 0}, offset, out);
     return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef PTRGUARD_PROGRAM_VARIABLE_PRIVATE_H
 #define PTRGUARD_PROGRAM_VARIABLE_PRIVATE_H
 
-#include "src/program/location.h"
+#include "src/program/storage.h"
 #include "src/program/variable.h"
 
 /* Returns true to stop. */
@@ -15,6 +15,6 @@ bool variable_each_local(const struct activation *function, variable_visitor *vi
 bool variable_is_object(Dwarf_Die *die);
 void variable_describe(const struct activation *function, Dwarf_Die *die, struct variable *out);
 /* Sets `address`, `size` and `value` for an object of type `out->type` that lies `offset` bytes into `location`. */
-void variable_place_at(const struct location *location, size_t offset, struct variable *out);
+void variable_place_at(const struct storage *location, size_t offset, struct variable *out);
 
 #endif

@@ -15,18 +15,18 @@ struct value_search {
     struct variable *out;
 };
 
-static size_t read_words(const struct location *location, size_t size, uintptr_t *words) {
+static size_t read_words(const struct storage *location, size_t size, uintptr_t *words) {
     size_t count = size / sizeof *words < MOST_WORDS ? size / sizeof *words : MOST_WORDS;
     if (location->address)
         return peek(location->address, words, count * sizeof *words) ? count : 0;
     for (size_t i = 0; i < count; i++)
-        if (!location_read(location, i * sizeof *words, &words[i], sizeof *words))
+        if (!storage_read(location, i * sizeof *words, &words[i], sizeof *words))
             words[i] = 0;
     return count;
 }
 
 /* The pointer within an object that holds `value`, or null. */
-static const struct type *find_pointer(const struct type *type, const struct location *location, uintptr_t value,
+static const struct type *find_pointer(const struct type *type, const struct storage *location, uintptr_t value,
                                        size_t *offset) {
     uintptr_t words[MOST_WORDS];
     size_t count = type_holds_pointer(type) ? read_words(location, type->size, words) : 0;
@@ -60,13 +60,13 @@ static bool consider(const struct activation *function, Dwarf_Die *die, void *co
     const struct type *type = type_of_die(function->point->module, die);
     if (!type_holds_pointer(type) || (search->through_pointers && type->kind != TYPE_POINTER))
         return false;
-    struct location location = location_of(function, die);
+    struct storage location = storage_of(function, die);
     const struct type *pointer = search->through_pointers || type->is_reference ? type : NULL;
     if (pointer) {
         uintptr_t target = 0;
-        if (!location_read(&location, 0, &target, sizeof target) || !target)
+        if (!storage_read(&location, 0, &target, sizeof target) || !target)
             return false;
-        location = (struct location){.address = target};
+        location = (struct storage){.address = target};
         type = type_target(pointer);
     }
     size_t offset = 0;

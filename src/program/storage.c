@@ -1,4 +1,4 @@
-#include "src/program/location.h"
+#include "src/program/storage.h"
 
 #include "src/base/peek.h"
 
@@ -153,14 +153,14 @@ static uint64_t find_frame_base(const struct activation *function) {
     return base;
 }
 
-static void store(struct location *location, size_t offset, const void *bytes, size_t size) {
+static void store(struct storage *location, size_t offset, const void *bytes, size_t size) {
     for (size_t i = 0; i < size && offset + i < LOCATION_MOST_BYTES; i++) {
         location->bytes[offset + i] = ((const unsigned char *)bytes)[i];
         location->known |= UINT64_C(1) << (offset + i);
     }
 }
 
-static void store_piece(struct location *location, size_t offset, size_t size, uint64_t result, bool is_value) {
+static void store_piece(struct storage *location, size_t offset, size_t size, uint64_t result, bool is_value) {
     unsigned char bytes[LOCATION_MOST_BYTES];
     if (is_value)
         store(location, offset, &result, size < sizeof result ? size : sizeof result);
@@ -168,8 +168,8 @@ static void store_piece(struct location *location, size_t offset, size_t size, u
         store(location, offset, bytes, size);
 }
 
-static struct location evaluate(struct machine *machine, const Dwarf_Op *ops, size_t count) {
-    struct location location = {0};
+static struct storage evaluate(struct machine *machine, const Dwarf_Op *ops, size_t count) {
+    struct storage location = {0};
     uint64_t result = 0;
     size_t first = 0;
     size_t offset = 0;
@@ -192,16 +192,16 @@ static struct location evaluate(struct machine *machine, const Dwarf_Op *ops, si
     return location;
 }
 
-static struct location locate_at(struct machine *machine, Dwarf_Addr pc) {
+static struct storage locate_at(struct machine *machine, Dwarf_Addr pc) {
     Dwarf_Op *ops = NULL;
     size_t count = 0;
     if (dwarf_getlocation_addr(machine->attribute, pc, &ops, &count, 1) != 1)
-        return (struct location){0};
+        return (struct storage){0};
     return evaluate(machine, ops, count);
 }
 
-static struct location constant_location(Dwarf_Die *variable) {
-    struct location location = {0};
+static struct storage constant_location(Dwarf_Die *variable) {
+    struct storage location = {0};
     Dwarf_Attribute attribute;
     Dwarf_Block block;
     Dwarf_Word value = 0;
@@ -214,20 +214,20 @@ static struct location constant_location(Dwarf_Die *variable) {
     return location;
 }
 
-struct location location_of(const struct activation *function, Dwarf_Die *variable) {
+struct storage storage_of(const struct activation *function, Dwarf_Die *variable) {
     Dwarf_Attribute attribute;
     if (!dwarf_attr_integrate(variable, DW_AT_location, &attribute))
         return constant_location(variable);
     struct machine machine = {.function = function, .attribute = &attribute, .frame_base = find_frame_base(function)};
-    struct location location = locate_at(&machine, function->point->pc);
+    struct storage location = locate_at(&machine, function->point->pc);
     if (location.address || !function->frame || function->frame->is_interrupted)
         return location;
     /* What holds as a call starts, but not once it returns, is listed up to the call's last byte only. */
-    struct location at_start = locate_at(&machine, function->point->pc - 1);
+    struct storage at_start = locate_at(&machine, function->point->pc - 1);
     return at_start.address || !location.known ? at_start : location;
 }
 
-bool location_read(const struct location *location, size_t offset, void *out, size_t size) {
+bool storage_read(const struct storage *location, size_t offset, void *out, size_t size) {
     if (location->address)
         return peek(location->address + offset, out, size);
     for (size_t i = offset; i < offset + size; i++)
@@ -237,7 +237,7 @@ bool location_read(const struct location *location, size_t offset, void *out, si
     return true;
 }
 
-bool location_compute(const struct activation *function, Dwarf_Attribute *attribute, uint64_t *out) {
+bool storage_compute(const struct activation *function, Dwarf_Attribute *attribute, uint64_t *out) {
     struct machine machine = {.function = function, .attribute = attribute, .frame_base = find_frame_base(function)};
     Dwarf_Op *ops = NULL;
     size_t count = 0;

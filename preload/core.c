@@ -1,0 +1,190 @@
+/* The core's start and end, and its answers to the front. */
+#include "preload/callbacks.h"
+#include "preload/coverage.h"
+#include "preload/driver.h"
+#include "preload/dry_run.h"
+#include "preload/dryrun/standin.h"
+#include "preload/guard.h"
+#include "preload/libraries.h"
+#include "preload/watch.h"
+#include "src/program/module.h"
+#include "src/rules/host_fault.h"
+#include "src/rules/release.h"
+#include "src/rules/rules.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+
+enum { STATUS_BAD_OPTIONS = 2, PAGE_FAULT_WAS_WRITE = 2 };
+
+struct ending {
+    int status;
+    int signal_number;
+    struct coverage coverage;
+};
+
+static const struct front *front;
+static struct options options;
+static bool is_forked_child, has_finished;
+static atomic_bool modules_have_changed = true;
+
+static void finish_run(void *context) {
+    struct ending *ending = context;
+    struct run_counts counts = watch_counts();
+    if (has_finished || (is_forked_child && !report_has_begun()))
+        return;
+    has_finished = true;
+    ending->coverage.saw_calls = counts.calls || counts.launches;
+    if (guard_failure())
+        report_gap(GAP_UNWATCHED, "ptrguard %s, and left the rest of the run unchecked", guard_failure());
+    else
+        rules_finish(ending->signal_number || report_wants_halt());
+    if (options.dry_run)
+        dry_run_finish();
+    else if (!report_wants_halt())
+        coverage_report_gaps(&ending->coverage);
+    ending->status = report_finish(&counts, ending->status, ending->signal_number);
+}
+
+static int finish(int status, int signal_number) {
+    struct ending ending = {
+        status, signal_number, {.wants_cupti = options.cupti, .owns_injection = front->owns_injection()}};
+    ending.coverage.loaded_driver = libraries_find_loaded("libcuda.so") != NULL;
+    if (!options.dry_run && !is_forked_child)
+        ending.coverage.has_driver = ending.coverage.loaded_driver || (!signal_number && driver_is_installed());
+    if (guard_run_last(finish_run, &ending))
+        return ending.status;
+    report_emergency("ptrguard: the run was cut short before its verdict");
+    return options.assert_mode && !options.allow_incomplete ? STATUS_INCOMPLETE : status;
+}
+
+static void after_step(void) {
+    if (!report_wants_halt() || has_finished)
+        return;
+    struct ending ending = {0};
+    finish_run(&ending);
+    if (options.abort_on_error) {
+        guard_unlock(); /* the handler for SIGABRT asks for it */
+        abort();
+    }
+    front->exit_now(ending.status);
+}
+
+static void before_step(void) {
+    if (atomic_load_explicit(&modules_have_changed, memory_order_relaxed) &&
+        atomic_exchange(&modules_have_changed, false))
+        module_refresh();
+}
+
+static void cuda_module_loaded(const struct cuda_module *module) {
+    coverage_note_module(module);
+    if (options.dry_run)
+        dry_run_take_over(module);
+}
+
+static void modules_changed(void) {
+    modules_have_changed = true;
+}
+
+static void driver_started(void) {
+    if (options.dry_run)
+        return;
+    coverage_note_driver_started();
+    driver_bind();
+    if (options.cupti)
+        callbacks_start();
+}
+
+static uintptr_t call(unsigned row, void *real, const struct call_words *words) {
+    /* In a dry run `real` has been redirected, and comes back through the checks by itself. */
+    if (options.dry_run)
+        return words_forward(real, words);
+    uintptr_t returned = watch_wrapped_call(&call_rows[row], real, words);
+    if (call_rows[row].kind == EVENT_ALLOCATE && !guard_thread()->inside)
+        driver_bind(); /* where another tool has the injection, this is the first sign of the driver */
+    return returned;
+}
+
+static void check_freed_block(void *address) {
+    release_by_libc((uintptr_t)address);
+}
+
+static void unknown_block_freed(uintptr_t address) {
+    if (registry_may_hold(address))
+        guard_run(check_freed_block, (void *)address);
+}
+
+static void check_fault(void *fault) {
+    if (!has_finished && !guard_failure())
+        host_fault_check(fault);
+}
+
+static void fault(const siginfo_t *info, void *context, bool is_fatal) {
+    const ucontext_t *registers = context;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (info->si_code > 0 && (is_fatal || registry_may_hold(address)))
+        guard_run_last(check_fault,
+                       &(struct host_fault){address, registers->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WAS_WRITE,
+                                            is_fatal, context, watch_current_check()});
+}
+
+static void fault_fallback(int signal_number, const siginfo_t *info) {
+    guard_end_watching();
+    bool is_memory_fault = (signal_number == SIGSEGV || signal_number == SIGBUS) && info;
+    report_emergency(
+        is_memory_fault && registry_may_hold((uintptr_t)info->si_addr)
+            ? "ptrguard: the program crashed on an address among its CUDA allocations, too badly to say more"
+            : "ptrguard: the program crashed too badly for a verdict");
+}
+
+static void before_fork(void) {
+    guard_lock();
+    standin_lock();
+}
+
+static void after_fork(void) {
+    standin_unlock();
+    guard_unlock();
+}
+
+static void start_child(void *unused) {
+    (void)unused;
+    is_forked_child = true;
+    watch_after_fork();
+    report_after_fork();
+}
+
+static void after_fork_in_child(void) {
+    after_fork();
+    guard_run_last(start_child, NULL);
+}
+
+__attribute__((visibility("default"))) const struct core *ptrguard_core_open(const struct front *opener,
+                                                                             const char *version) {
+    static const struct core core = {
+        .cuda_module_loaded = cuda_module_loaded,
+        .modules_changed = modules_changed,
+        .driver_started = driver_started,
+        .call = call,
+        .unknown_block_freed = unknown_block_freed,
+        .recover = guard_recover,
+        .fault = fault,
+        .fault_fallback = fault_fallback,
+        .finish = finish,
+    };
+    if (strcmp(version, PACKAGE_VERSION) != 0)
+        return NULL;
+    front = opener;
+    if (!options_load(&options))
+        front->exit_now(STATUS_BAD_OPTIONS);
+    check_options = &options;
+    report_configure(&options);
+    guard_start(front, before_step, after_step);
+    world =
+        (struct world){front->heap_find, front->heap_each, options.dry_run ? dry_run_start(&options) : &driver_device};
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    return &core;
+}

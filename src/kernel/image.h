@@ -1,0 +1,30 @@
+/* One unit of device code that the program has loaded: a fat binary, or PTX text. */
+#ifndef PTRGUARD_KERNEL_IMAGE_H
+#define PTRGUARD_KERNEL_IMAGE_H
+
+#include "src/kernel/cubin.h"
+
+/* Code given to the driver from the heap is copied, since the program may free it. Past these it is not kept. */
+enum { IMAGE_MOST_COPIED_BYTES = 8 << 20, IMAGE_MOST_COPIED_IN_ALL = 64 << 20 };
+
+struct image {
+    uintptr_t address;  /* as the program gave it */
+    struct bytes *code; /* with -rdc=true, the linked fat binary and then the ones that it was linked from */
+    size_t count;       /* 0 once it is unloaded */
+    bool is_copy;
+    bool is_ptx_text;
+};
+
+/* `address` is nvcc's wrapper of a fat binary, a fat binary, PTX, or something that is not understood. */
+struct image image_open(uintptr_t address);
+void image_close(struct image *image);
+
+/* As cubin_parameters and cubin_each_variable, from the first cubin that has any answer. */
+int image_parameters(const struct image *image, const char *kernel, struct parameter_place *out);
+bool image_each_variable(const struct image *image, bool (*visit)(const struct cubin_variable *variable, void *context),
+                         void *context);
+
+/* The initial bytes of a variable in the fat binary at `wrapper`. Uses no shared state, so needs no lock. */
+bool image_initial_value(const void *wrapper, const char *name, void *out, size_t size);
+
+#endif

@@ -1,0 +1,45 @@
+/* A suspect pointer in a launch, written down so that it can be reported now or after the kernel has faulted. */
+#ifndef PTRGUARD_RULES_ACCUSATION_H
+#define PTRGUARD_RULES_ACCUSATION_H
+
+#include "src/kernel/reach.h"
+#include "src/rules/by_value.h"
+
+enum { ACCUSATION_MOST_STEPS = 5 };
+
+enum evidence {
+    EVIDENCE_NONE,        /* a note */
+    EVIDENCE_DECLARATION, /* a pointer parameter is given a host object: a warning */
+    EVIDENCE_FAULT,       /* the kernel faulted, and this is the likely reason */
+};
+
+struct step {
+    const char *label; /* `d_bed`, then `.depths` */
+    struct location at;
+};
+
+struct accusation {
+    enum rule rule;
+    const struct kernel *kernel;
+    stack_id launch;
+    size_t parameter;                         /* from 1; 0 when it is reached through a device variable */
+    const char *path;                         /* `d_bed->depths`; null when no name is known */
+    const char *member;                       /* the way to it within its holder: `.depths`, `[2]` */
+    struct step steps[ACCUSATION_MOST_STEPS]; /* from the argument to the bad pointer */
+    size_t step_count;
+    bool is_stored; /* in device memory, not among the arguments */
+    bool is_field;  /* of an argument that is passed by value */
+    bool is_reference;
+    stack_id stored_at;
+    const char *variable; /* the device variable that is misused */
+    bool has_lost_allocation;
+    struct lost_allocation lost;
+};
+
+void accusation_make(struct check *check, const struct link *link, struct accusation *out);
+const struct location *accusation_target(const struct accusation *accusation);
+
+/* May return an earlier finding that this follows from, or 0 if an option says to keep quiet. */
+finding_id accusation_report(const struct accusation *accusation, enum evidence evidence);
+
+#endif

@@ -1,0 +1,159 @@
+#include "src/rules/draft.h"
+
+#include "src/source/file.h"
+
+enum { MOST_CALLERS = 2 };
+
+static const char *intern_formatted(const char *format, va_list arguments) {
+    struct text text = {0};
+    text_vprintf(&text, format, arguments);
+    const char *interned = text_intern(text_string(&text));
+    text_release(&text);
+    return interned;
+}
+
+#define FORMAT_INTO(target, format)                                                                                    \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        (target) = intern_formatted(format, arguments);                                                                \
+        va_end(arguments);                                                                                             \
+    } while (0)
+
+static struct finding_place at_place(const struct place *place) {
+    return (struct finding_place){.place = *place, .source = place->line ? source_line(place, place->line) : NULL};
+}
+
+static struct finding_place at_stack(stack_id stack) {
+    struct finding_place at = at_place(stack_user_place(stack));
+    at.stack = stack_places(stack, &at.stack_depth);
+    return at;
+}
+
+void draft_begin(struct finding *finding, enum rule rule, enum severity severity, stack_id stack, const char *format,
+                 ...) {
+    *finding = (struct finding){.rule = rule, .severity = severity, .location = at_stack(stack)};
+    FORMAT_INTO(finding->message, format);
+}
+
+void draft_move_to(struct finding *finding, const struct place *place) {
+    if (!place->line)
+        return;
+    finding->location.place = *place;
+    finding->location.source = at_place(place).source;
+}
+
+void draft_fix(struct finding *finding, const char *format, ...) {
+    FORMAT_INTO(finding->fix, format);
+}
+
+static void relate(struct finding *finding, const struct related_place *related) {
+    const struct place *place = &related->at.place;
+    if (!place->user || finding->related_count == FINDING_MOST_RELATED ||
+        finding_same_place(place, &finding->location.place))
+        return;
+    for (size_t i = 0; i < finding->related_count; i++)
+        if (finding_same_place(place, &finding->related[i].at.place))
+            return;
+    finding->related[finding->related_count++] = *related;
+}
+
+void draft_relate(struct finding *finding, const char *role, stack_id stack, const char *format, ...) {
+    struct related_place related = {.at = at_stack(stack), .role = role};
+    FORMAT_INTO(related.message, format);
+    relate(finding, &related);
+}
+
+void draft_relate_place(struct finding *finding, const char *role, const struct place *place, const char *format, ...) {
+    struct related_place related = {.at = at_place(place), .role = role};
+    FORMAT_INTO(related.message, format);
+    relate(finding, &related);
+}
+
+/* A free in a destructor or a helper is rarely the line to change; the one that called it is. */
+static void relate_callers(struct finding *finding, const struct finding_place *at, size_t most) {
+    size_t depth = 0;
+    while (depth < at->stack_depth && !finding_same_place(&at->stack[depth], &at->place))
+        depth++;
+    const char *callee = at->place.function;
+    for (depth++; most && depth < at->stack_depth; depth++) {
+        if (!at->stack[depth].user || !at->stack[depth].line)
+            continue;
+        draft_relate_place(finding, "caller", &at->stack[depth], "%s was called from here", quoted(callee, "it"));
+        callee = at->stack[depth].function;
+        most--;
+    }
+}
+
+void draft_history(struct finding *finding, const char *name, const struct location *location) {
+    const char *subject = quoted(name, "the memory");
+    if (location->freed_by) {
+        struct finding_place freed = at_stack(location->freed_at);
+        draft_relate(finding, "free", location->freed_at, "%s was freed here by %s", subject, location->freed_by);
+        relate_callers(finding, &freed, 1);
+    }
+    struct place origin = location_origin_place(location);
+    if (location->origin_at)
+        draft_relate(finding, "allocation", location->origin_at, "%s came from this %s", subject, location->origin);
+    else if (location->heap_caller)
+        draft_relate_place(finding, "host-allocation", &origin, "%s came from this %s", subject, location->origin);
+}
+
+void draft_row(struct finding *finding, const char *name, unsigned depth, const struct location *location, bool wrong) {
+    if (finding->row_count == FINDING_MOST_ROWS)
+        return;
+    struct place origin = location_origin_place(location);
+    bool is_frame = location->space == SPACE_HOST_STACK && !location->variable;
+    finding->picture[finding->row_count++] =
+        (struct picture_row){.name = name,
+                             .depth = depth,
+                             .space = location->space,
+                             .size = is_frame ? 0 : location->size,
+                             .origin = location->origin,
+                             .origin_place = origin.user ? origin : (struct place){0},
+                             .wrong = wrong};
+}
+
+finding_id draft_report(struct finding *finding) {
+    relate_callers(finding, &finding->location, MOST_CALLERS);
+    finding_id id = report_finding(finding);
+    if (!finding->location.place.line)
+        report_notice("compile with -g (or set NVCC_APPEND_FLAGS=-g) to see lines and variable names");
+    return id;
+}
+
+void draft_conclude(struct check *check, struct finding *finding) {
+    check_conclude(check, finding->rule, draft_report(finding));
+}
+
+void draft_symptom(finding_id finding, enum severity severity, stack_id stack, const char *format, ...) {
+    struct related_place related = {.at = at_stack(stack), .role = "symptom"};
+    FORMAT_INTO(related.message, format);
+    report_symptom(finding, &related, severity);
+}
+
+const char *quoted(const char *name, const char *otherwise) {
+    return name ? text_intern_printf("`%s`", name) : otherwise;
+}
+
+const char *or_else(const char *name, const char *otherwise) {
+    return name ? name : otherwise;
+}
+
+const char *space_phrase(enum space space) {
+    static const char *const phrases[] = {
+        [SPACE_DEVICE] = "device memory",
+        [SPACE_MANAGED] = "managed memory",
+        [SPACE_PINNED] = "pinned host memory",
+        [SPACE_FREED] = "freed memory",
+        [SPACE_HOST_HEAP] = "host memory on the heap",
+        [SPACE_HOST_STACK] = "host memory on the stack",
+        [SPACE_HOST_STATIC] = "static host memory",
+        [SPACE_HOST_CODE] = "the address of host code",
+        [SPACE_HOST] = "host memory",
+        [SPACE_NULL] = "null",
+        [SPACE_WILD] = "not a valid address",
+        [SPACE_UNKNOWN] = "not in any allocation",
+    };
+    return phrases[space];
+}

@@ -1,0 +1,14 @@
+/* size-in-elements: a count where bytes are wanted. A quarter of an array of floats is as many bytes as the array has
+ * elements, so the numbers alone prove nothing; the size must also be written as that array's count. */
+#ifndef PTRGUARD_RULES_ELEMENTS_H
+#define PTRGUARD_RULES_ELEMENTS_H
+
+#include "src/rules/party.h"
+
+/* For a call that stays inside its objects. */
+void elements_check(struct check *check, struct party *parties, size_t count);
+
+/* For a call that overruns `small`. True if that is because it was allocated or registered with a count. */
+bool elements_explain_overrun(struct check *check, struct party *small, const struct party *other);
+
+#endif

@@ -1,0 +1,145 @@
+#include "src/rules/launch.h"
+
+#include "src/base/hash.h"
+#include "src/memory/contents.h"
+#include "src/memory/world.h"
+#include "src/rules/draft.h"
+#include "src/rules/gpu_failure.h"
+#include "src/rules/overwrite.h"
+
+enum { MOST_ACCUSED_AT_ONCE = 4, MOST_CASES = 4096 };
+
+/* The same suspect at the same launch site, so that a loop pays for naming it only once. */
+struct case_key {
+    stack_id launch;
+    stack_id stored_at;
+    size_t parameter;
+    size_t offset;
+    uint64_t space;
+};
+
+struct known_case {
+    struct case_key key;
+    struct accusation accusation;
+    finding_id finding;
+    enum evidence evidence; /* that it was reported with */
+    bool is_reported;
+    UT_hash_handle hh;
+};
+
+static struct known_case *cases;
+
+static struct known_case *case_of(struct check *check, const struct link *link) {
+    /* Every entry of a table that one copy uploaded is the same mistake. */
+    struct case_key key = {check_stack(check), link->stored_at, link->parameter, link->holder ? SIZE_MAX : link->offset,
+                           link->space};
+    struct known_case *known = NULL;
+    HASH_FIND(hh, cases, &key, sizeof key, known);
+    if (!known && HASH_COUNT(cases) < MOST_CASES) {
+        known = alloc_zeroed(1, sizeof *known);
+        known->key = key;
+        accusation_make(check, link, &known->accusation);
+        HASH_ADD(hh, cases, key, sizeof key, known);
+    }
+    return known;
+}
+
+static void convict(struct check *check, struct known_case *known, enum evidence evidence) {
+    if (known->is_reported && known->evidence >= evidence) {
+        report_repeat(known->finding);
+    } else {
+        known->finding = accusation_report(&known->accusation, evidence);
+        known->evidence = evidence;
+        known->is_reported = true;
+    }
+    if (known->finding && evidence != EVIDENCE_NONE) {
+        check->finding = known->finding;
+        gpu_failure_expect(known->finding, check->event->stream);
+    }
+}
+
+/* Null is how optional arguments are left out, and a word with no declared type may be a number or padding. */
+static unsigned likelihood(const struct link *link) {
+    unsigned by_space = link->space == SPACE_NULL ? 1 : space_is_pageable(link->space) ? 4 : 3;
+    return 2 * by_space + (link->pointer || link->holder ? 2 : 0) + link->is_certain;
+}
+
+static bool is_declared_host_argument(struct check *check, const struct link *link) {
+    return !link->holder && link->pointer && space_is_pageable(link->space) &&
+           check->kernel->parameters[link->parameter].type == link->pointer && !check_is_from_library(check);
+}
+
+/* Libraries' kernels take many optional pointers, and structs whose padding holds old addresses. */
+static bool is_worth_suspecting(struct check *check, const struct link *link) {
+    return link_is_suspect(link) && ((link->pointer && link->space != SPACE_NULL) || !check_is_from_library(check) ||
+                                     check_site(check)->has_debug_info);
+}
+
+static bool is_really_bad(const struct link *link) {
+    struct location at = location_of(link->value);
+    location_confirm(&at);
+    return !space_is_device_usable(at.space);
+}
+
+static void judge_suspect(struct check *check, const struct link *link) {
+    struct known_case *known = case_of(check, link);
+    if (!known)
+        return;
+    if (is_declared_host_argument(check, link) && is_really_bad(link))
+        convict(check, known, EVIDENCE_DECLARATION);
+    else if (world.device->runs_kernels)
+        gpu_failure_suspect(&known->accusation, likelihood(link), check->event->stream);
+    else
+        convict(check, known, EVIDENCE_NONE);
+}
+
+static void judge_suspects(struct check *check, const struct reach *reach) {
+    size_t accused = 0;
+    for (const struct link *link = reach->links; link < reach->links + reach->count && accused < MOST_ACCUSED_AT_ONCE;
+         link++)
+        if (is_worth_suspecting(check, link)) {
+            judge_suspect(check, link);
+            accused += link->space != SPACE_NULL;
+        }
+}
+
+static void note_uses(struct check *check, const struct reach *reach) {
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
+        by_value_note_use(check, link->target);
+        if (link->target && link->target->size_finding)
+            gpu_failure_expect(link->target->size_finding, check->event->stream);
+    }
+}
+
+const unsigned char *launch_pack(const struct check *check) {
+    static unsigned char packed[KERNEL_MOST_ARGUMENT_BYTES];
+    return check->kernel && check->kernel->has_signature && kernel_pack(check->kernel, &check->event->launch, packed)
+               ? packed
+               : NULL;
+}
+
+void launch_check(struct check *check, const unsigned char *arguments) {
+    gpu_failure_note_launch(check);
+    if (!arguments) {
+        overwrite_note_launch(check, NULL);
+        contents_note_launch(true);
+        return;
+    }
+    /* What memory will hold when a graph runs is not known while it is being built. */
+    const struct reach *reach = reach_walk(check->kernel, arguments, !check->is_deferred);
+    note_uses(check, reach);
+    if (reach->suspects)
+        judge_suspects(check, reach);
+    overwrite_note_launch(check, check->is_deferred ? NULL : reach);
+    reach_expose(reach);
+    check->kernel->launches++;
+}
+
+void launch_recheck(struct check *check, const unsigned char *arguments, stack_id graph_launch) {
+    const struct reach *reach = reach_walk(check->kernel, arguments, false);
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
+        if (link->space == SPACE_FREED && is_worth_suspecting(check, link))
+            judge_suspect(check, link);
+    if (check->finding)
+        draft_symptom(check->finding, SEVERITY_NOTE, graph_launch, "the graph runs that kernel again here");
+}

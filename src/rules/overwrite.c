@@ -1,0 +1,103 @@
+#include "src/rules/overwrite.h"
+
+#include "src/program/demangle.h"
+#include "src/rules/draft.h"
+
+enum { MOST_OUTPUTS = 8 };
+
+static struct {
+    stack_id stack;
+    const char *kernel;
+    uintptr_t outputs[MOST_OUTPUTS];
+    size_t output_count;
+    bool was_read_back; /* any of its results may have reached the host */
+} last_launch;
+
+static struct {
+    bool is_open;
+    uintptr_t target;
+    bool is_pure_output; /* nothing but that one launch had used it */
+    stack_id stack;
+    const char *names[2];
+    struct location at[2];
+} suspect;
+
+void overwrite_note_launch(struct check *check, const struct reach *reach) {
+    suspect.is_open = last_launch.was_read_back = false;
+    last_launch.output_count = 0;
+    if (!reach)
+        return;
+    last_launch.stack = check_stack(check);
+    last_launch.kernel = check->kernel->mangled_name;
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
+        last_launch.was_read_back |= link->space == SPACE_MANAGED || link->space == SPACE_PINNED;
+        if (link->space == SPACE_DEVICE && link->target && link->pointer && !link->pointer->target_is_const &&
+            last_launch.output_count < MOST_OUTPUTS)
+            last_launch.outputs[last_launch.output_count++] = link->target->start;
+    }
+}
+
+static size_t output_index(uintptr_t start) {
+    size_t index = 0;
+    while (index < last_launch.output_count && last_launch.outputs[index] != start)
+        index++;
+    return index;
+}
+
+static void note_read(const struct party *source) {
+    size_t index = output_index(source->at.start);
+    last_launch.was_read_back = true;
+    if (index < last_launch.output_count)
+        last_launch.outputs[index] = 0;
+    if (!suspect.is_pure_output || source->at.start == suspect.target)
+        suspect.is_open = false;
+}
+
+void overwrite_note_copy(struct check *check, struct party *parties) {
+    const struct party *target = &parties[TARGET];
+    enum space from = parties[SOURCE].at.space;
+    if (!space_is_pageable(from) && from != SPACE_PINNED) {
+        note_read(&parties[SOURCE]);
+        return;
+    }
+    if (target->at.space != SPACE_DEVICE || !target->at.allocation ||
+        output_index(target->at.start) == last_launch.output_count)
+        return;
+    bool is_pure_output = target->at.allocation->uses == 1;
+    /* A site that runs again is a loop that prepares its next round. */
+    suspect.is_open = check_site(check)->visits == 1 && !check->finding && target->extent == target->at.size &&
+                      (is_pure_output || !last_launch.was_read_back) && !check_is_from_library(check);
+    suspect.target = target->at.start;
+    suspect.is_pure_output = is_pure_output;
+    suspect.stack = check_stack(check);
+    for (size_t i = 0; suspect.is_open && i < 2; i++) {
+        suspect.names[i] = check_argument(check, parties[i].operand->argument).text;
+        suspect.at[i] = parties[i].at;
+    }
+}
+
+void overwrite_note_timing(void) {
+    last_launch.was_read_back |= suspect.is_open;
+    suspect.is_open &= suspect.is_pure_output;
+}
+
+void overwrite_finish(void) {
+    if (!suspect.is_open)
+        return;
+    const char *target = or_else(suspect.names[TARGET], "device");
+    const char *source = or_else(suspect.names[SOURCE], "host");
+    struct finding finding;
+    draft_begin(
+        &finding, RULE_RESULTS_OVERWRITTEN, SEVERITY_WARNING, suspect.stack,
+        "this upload overwrites %s before anything has read the kernel's results, and nothing uses it afterwards",
+        quoted(suspect.names[TARGET], "device memory"));
+    draft_row(&finding, target, 0, &suspect.at[TARGET], true);
+    draft_row(&finding, source, 0, &suspect.at[SOURCE], false);
+    draft_relate(&finding, "launch", last_launch.stack, "kernel `%s` was given it here",
+                 demangle_name(last_launch.kernel));
+    draft_fix(&finding,
+              "To fetch the results, turn both the pointers and the direction round: `cudaMemcpy(%s, %s, %zu, "
+              "cudaMemcpyDeviceToHost)`.",
+              source, target, suspect.at[TARGET].size);
+    draft_report(&finding);
+}

@@ -1,0 +1,10 @@
+/* The first argument of an allocating call: malloc-bad-slot, and malloc-clobbers-host where it lands on data. */
+#ifndef PTRGUARD_RULES_SLOT_H
+#define PTRGUARD_RULES_SLOT_H
+
+#include "src/rules/check.h"
+
+/* Sets check->replaced, or concludes the check with a finding. */
+void slot_check(struct check *check);
+
+#endif

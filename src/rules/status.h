@@ -1,0 +1,21 @@
+/* The error codes that the rules care about. The runtime and the driver give them the same numbers. */
+#ifndef PTRGUARD_RULES_STATUS_H
+#define PTRGUARD_RULES_STATUS_H
+
+#include <stdbool.h>
+
+enum { STATUS_INVALID_VALUE = 1, STATUS_INVALID_SYMBOL = 13 };
+
+enum status_class {
+    STATUS_ORDINARY,
+    STATUS_NO_GPU,       /* no driver or device to run on */
+    STATUS_NO_CODE,      /* the program holds no code that this GPU can run */
+    STATUS_BAD_ADDRESS,  /* a kernel faulted in a way that a bad pointer explains */
+    STATUS_KERNEL_FAULT, /* in some other way */
+};
+
+enum status_class status_class(int status);
+/* "illegal memory access (error 700)" */
+const char *status_describe(int status);
+
+#endif
