@@ -1,8 +1,8 @@
 libptrguard_core_la_SOURCES += \
-	preload/bridge.h \
 	preload/callbacks.c \
 	preload/callbacks.h \
 	preload/calls.c \
+	preload/calls.def \
 	preload/calls.h \
 	preload/core.c \
 	preload/coverage.c \
@@ -21,5 +21,4 @@ libptrguard_core_la_SOURCES += \
 	preload/libraries.h \
 	preload/watch.c \
 	preload/watch.h \
-	preload/words.h \
-	preload/calls.def
+	preload/words.h

@@ -41,9 +41,17 @@ static bool belongs_to_cuda(const struct heap_block *block) {
            text_starts_with(name, "libnvidia");
 }
 
+/* The loader allocates ptrguard's thread-local state, with the call being checked, before ptrguard can mark it its own.
+ */
+static bool is_own_state(const struct heap_block *block) {
+    static _Thread_local char marker;
+    return (uintptr_t)&marker - block->start < block->size;
+}
+
 static bool scan_block(const struct heap_block *block, void *context) {
     struct scan *scan = context;
-    return block->start != scan->start && !belongs_to_cuda(block) && scan_range(block->start, block->size, scan);
+    return block->start != scan->start && !belongs_to_cuda(block) && !is_own_state(block) &&
+           scan_range(block->start, block->size, scan);
 }
 
 static bool scan_stack(const struct frames *frames, struct scan *scan) {

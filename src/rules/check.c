@@ -35,8 +35,8 @@ struct site *site_of(stack_id stack) {
     static size_t count;
     static struct site nowhere;
     if (!stack) {
-        nowhere =
-            (struct site){.visits = UINT32_MAX, .call = "", .tries = {FREE_TRIES, FREE_TRIES, FREE_TRIES, FREE_TRIES}};
+        nowhere = (struct site){.visits = UINT32_MAX, .call = ""};
+        memset(nowhere.tries, FREE_TRIES, sizeof nowhere.tries);
         return &nowhere;
     }
     while (count <= stack)

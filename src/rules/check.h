@@ -21,6 +21,15 @@ struct check {
     bool is_deferred;      /* it becomes a node of a graph, and runs later */
 };
 
+enum attempt {
+    ATTEMPT_IDENTIFY_MEMORY,
+    ATTEMPT_FIND_VARIABLE,
+    ATTEMPT_COUNT_ELEMENTS,
+    ATTEMPT_SCAN_REFERENCES,
+    ATTEMPT_FOLLOW_POINTERS,
+    ATTEMPT_KINDS
+};
+
 /* The costly looks at a call, in source and DWARF, are made on first sight and remembered here. */
 struct site {
     const char *call;
@@ -30,7 +39,7 @@ struct site {
     enum rule rule; /* of that finding */
     finding_id size_finding;
     finding_id leak_finding;
-    unsigned char tries[4]; /* by enum attempt */
+    unsigned char tries[ATTEMPT_KINDS];
 
     const char *slot_name; /* the variable that an allocation here goes to */
     const char *parameter; /* set if that is, or is part of, a by-value parameter */
@@ -44,8 +53,6 @@ struct site {
         uintptr_t start, end;
     } verified[2]; /* stack or static objects that copies from here were last seen to stay inside */
 };
-
-enum attempt { ATTEMPT_IDENTIFY_MEMORY, ATTEMPT_FIND_VARIABLE, ATTEMPT_COUNT_ELEMENTS, ATTEMPT_SCAN_REFERENCES };
 
 extern const struct options *check_options;
 

@@ -1,49 +1,9 @@
 #include "src/rules/host_fault.h"
 
-#include "src/base/peek.h"
-#include "src/memory/contents.h"
 #include "src/rules/blame.h"
 #include "src/rules/draft.h"
+#include "src/rules/round_trip.h"
 #include "src/source/expression.h"
-
-enum { MOST_REPLACED = 32, MOST_WORDS_LOOKED_AT = 256, WORD = sizeof(uintptr_t) };
-
-static struct replaced_pointer {
-    uintptr_t slot;
-    uintptr_t device_value;
-    stack_id stack;
-} replaced[MOST_REPLACED];
-static size_t replaced_count;
-
-void host_fault_note_download(struct check *check, const struct party *parties) {
-    const struct party *source = &parties[SOURCE];
-    const struct contents *contents = source->at.allocation ? source->at.allocation->contents : NULL;
-    size_t offset = source->at.address - source->at.start;
-    if (!contents || offset % WORD || !space_is_pageable(parties[TARGET].at.space) || check->event->height != 1)
-        return;
-    for (size_t i = 0;
-         i < MOST_WORDS_LOOKED_AT && offset / WORD + i < contents->count && (i + 1) * WORD <= source->extent; i++) {
-        const struct stored_word *word = &contents->words[offset / WORD + i];
-        uintptr_t slot = parties[TARGET].at.address + i * WORD;
-        uintptr_t before = 0;
-        struct allocation *unused = NULL;
-        if (word->space == SPACE_DEVICE && peek(slot, &before, WORD) &&
-            space_is_pageable(location_space(before, &unused)))
-            replaced[replaced_count++ % MOST_REPLACED] =
-                (struct replaced_pointer){slot, word->value, check_stack(check)};
-    }
-}
-
-static stack_id download_that_brought(const struct location *at, const struct dereference *access) {
-    for (size_t i = 0; i < replaced_count && i < MOST_REPLACED; i++) {
-        uintptr_t now = 0;
-        if (replaced[i].device_value - at->start < at->size &&
-            (!access->pointer_address || access->pointer_address == replaced[i].slot) &&
-            peek(replaced[i].slot, &now, WORD) && now == replaced[i].device_value)
-            return replaced[i].stack;
-    }
-    return 0;
-}
 
 static void report_replaced_pointer(const struct location *at, const struct dereference *access, stack_id download,
                                     stack_id stack, const char *symptom) {
@@ -95,7 +55,7 @@ static void judge(struct check *check, const struct host_fault *fault, const str
     /* Any other crash is the program's own affair, and nothing to do with CUDA. */
     if (!at->allocation && at->space != SPACE_DEVICE)
         return;
-    stack_id download = download_that_brought(at, &access);
+    stack_id download = round_trip_download_of(at, access.pointer_address);
     if (download)
         report_replaced_pointer(at, &access, download, check->stack, symptom);
     else

@@ -2,7 +2,7 @@
 #ifndef PTRGUARD_RULES_HOST_FAULT_H
 #define PTRGUARD_RULES_HOST_FAULT_H
 
-#include "src/rules/party.h"
+#include "src/rules/check.h"
 
 struct host_fault {
     uintptr_t address;
@@ -11,9 +11,6 @@ struct host_fault {
     void *context;            /* the handler's ucontext_t */
     const struct check *call; /* that the thread was inside, or null */
 };
-
-/* Before a copy: remembers each host pointer that it is about to replace with a device pointer. */
-void host_fault_note_download(struct check *check, const struct party *parties);
 
 void host_fault_check(const struct host_fault *fault);
 

@@ -36,6 +36,8 @@ libanalysis_la_SOURCES += \
 	src/rules/pitch.h \
 	src/rules/release.c \
 	src/rules/release.h \
+	src/rules/round_trip.c \
+	src/rules/round_trip.h \
 	src/rules/rules.c \
 	src/rules/rules.h \
 	src/rules/sides.c \

@@ -3,7 +3,7 @@
 #include "src/memory/world.h"
 #include "src/rules/blame.h"
 #include "src/rules/draft.h"
-#include "src/rules/party.h"
+#include "src/rules/round_trip.h"
 #include "src/rules/status.h"
 
 #include <string.h>
@@ -35,6 +35,7 @@ static const char *right_deallocator(const struct location *at) {
 
 static void conclude(struct check *check, struct finding *finding, struct party *party) {
     party_draw(check, finding, party, true);
+    round_trip_relate_upload(finding, party->at.address);
     draft_history(finding, party_name(check, party), &party->at);
     draft_conclude(check, finding);
 }

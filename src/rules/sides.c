@@ -6,6 +6,7 @@
 #include "src/rules/blame.h"
 #include "src/rules/draft.h"
 #include "src/rules/overflow.h"
+#include "src/rules/round_trip.h"
 #include "src/rules/status.h"
 
 struct scene {
@@ -36,6 +37,7 @@ static bool is_shadow(struct check *check, const struct party *party, struct dev
 static void conclude(const struct scene *scene, struct finding *finding) {
     for (struct party *party = scene->parties; party < scene->parties + scene->count; party++)
         party_draw(scene->check, finding, party, party == scene->wrong || finding->rule == RULE_WRONG_DIRECTION);
+    round_trip_relate_upload(finding, scene->wrong->at.address);
     draft_history(finding, scene->name, &scene->wrong->at);
     draft_conclude(scene->check, finding);
 }

@@ -5,9 +5,9 @@
 #include "src/rules/by_value.h"
 #include "src/rules/clobber.h"
 #include "src/rules/elements.h"
-#include "src/rules/host_fault.h"
 #include "src/rules/overflow.h"
 #include "src/rules/overwrite.h"
+#include "src/rules/round_trip.h"
 #include "src/rules/sides.h"
 #include "src/rules/sizeof_pointer.h"
 
@@ -50,7 +50,7 @@ void transfer_before(struct check *check) {
         elements_check(check, parties, count);
     if (count == 2 && !check->is_deferred) {
         overwrite_note_copy(check, parties);
-        host_fault_note_download(check, parties);
+        round_trip_note_copy(check, parties);
     }
     note_uses(check, parties, count);
 }

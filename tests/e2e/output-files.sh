@@ -24,7 +24,11 @@ guard '' sh -c "'$scenario' clean; '$scenario' error"
 expect_report "two whole runs in one file" \
     'map(select(.type == "summary")) | map(.errors) == [0, 1] and .[0].run != .[1].run'
 
-guard "assert=1:report='$work/no/such/folder/report'" "$scenario" clean
+guard "report='$work/new/folder/report'" "$scenario" clean
+expect_text "$work/new/folder/report" '"summary"'
+
+touch "$work/file"
+guard "assert=1:report='$work/file/report'" "$scenario" clean
 expect_status 87
 expect_text "$err" 'report-lost'
 expect_text "$out" '^end$'

@@ -1,4 +1,4 @@
-//! expect: device-pointer-as-host error
+//! expect: device-pointer-as-host warning
 //! message: d_front
 int main() {
     const size_t bytes = 640 * sizeof(short);
