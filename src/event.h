@@ -93,7 +93,7 @@ struct event {
     enum event_kind kind;
     enum memory_kind memory; /* what is allocated, or what this call is meant to free */
     enum action action;
-    bool is_driver;          /* the result is a CUresult */
+    bool is_driver; /* the result is a CUresult */
     bool is_async;
     bool has_direction;   /* the sides come from a cudaMemcpyKind argument */
     bool bad_direction;   /* which is none of the five, or one that this call cannot take */

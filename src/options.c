@@ -141,18 +141,12 @@ static bool parse_color(const char *value, enum color *out) {
 
 static bool parse_value(enum option_type type, const char *value, void *field) {
     switch (type) {
-    case OPTION_BOOL:
-        return parse_bool(value, field);
-    case OPTION_STATUS:
-        return parse_number(value, 1, MOST_STATUS, field);
-    case OPTION_LEVEL:
-        return parse_number(value, 0, MOST_LEVEL, field);
-    case OPTION_PATH:
-        return parse_path(value, field);
-    case OPTION_FAIL_ON:
-        return parse_fail_on(value, field);
-    case OPTION_COLOR:
-        return parse_color(value, field);
+    case OPTION_BOOL: return parse_bool(value, field);
+    case OPTION_STATUS: return parse_number(value, 1, MOST_STATUS, field);
+    case OPTION_LEVEL: return parse_number(value, 0, MOST_LEVEL, field);
+    case OPTION_PATH: return parse_path(value, field);
+    case OPTION_FAIL_ON: return parse_fail_on(value, field);
+    case OPTION_COLOR: return parse_color(value, field);
     }
     return false;
 }

@@ -40,17 +40,10 @@ static bool expand_variable(const char *directive, size_t length, struct text *o
 static bool expand_directive(const char *directive, size_t length, struct text *out, struct text *problem) {
     struct utsname system;
     switch (directive[1]) {
-    case 'q':
-        return expand_variable(directive, length, out, problem);
-    case 'p':
-        text_printf(out, "%d", (int)getpid());
-        return true;
-    case 'h':
-        text_append(out, uname(&system) == 0 ? system.nodename : "unknown");
-        return true;
-    default:
-        text_append(out, "%");
-        return true;
+    case 'q': return expand_variable(directive, length, out, problem);
+    case 'p': text_printf(out, "%d", (int)getpid()); return true;
+    case 'h': text_append(out, uname(&system) == 0 ? system.nodename : "unknown"); return true;
+    default: text_append(out, "%"); return true;
     }
 }
 
