@@ -8,7 +8,8 @@ SYSTEM_LIBS = -ldl -lpthread
 # Everything that needs no CUDA header. The core and the unit tests link it.
 noinst_LTLIBRARIES = libanalysis.la
 libanalysis_la_SOURCES =
-libanalysis_la_LIBADD = -ldw -lelf -lunwind -lzstd -llz4 -lstdc++ $(SYSTEM_LIBS)
+# libsupc++ is static and gives the demangler. The system's libstdc++ could displace a newer one that the program needs.
+libanalysis_la_LIBADD = -ldw -lelf -lunwind -lzstd -llz4 -lsupc++ $(SYSTEM_LIBS)
 
 # The front, which is preloaded and needs only libc.
 lib_LTLIBRARIES = libptrguard.la
@@ -22,7 +23,7 @@ libptrguard_la_LIBADD = $(SYSTEM_LIBS)
 pkglib_LTLIBRARIES = libptrguard-core.la
 libptrguard_core_la_SOURCES =
 libptrguard_core_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"'
-libptrguard_core_la_LDFLAGS = -module -avoid-version -Wl,-z,defs $(DEPENDENCY_LDFLAGS)
+libptrguard_core_la_LDFLAGS = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,libsupc++.a $(DEPENDENCY_LDFLAGS)
 libptrguard_core_la_LIBADD = libanalysis.la
 
 dist_man_MANS = man/libptrguard.7

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From the C++ runtime, whose header is not valid C. */
+/* From libsupc++, whose header is not valid C. */
 char *cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 /* Null unless `symbol` is a mangled name. */

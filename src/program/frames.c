@@ -2,9 +2,8 @@
 
 #include "src/base/alloc.h"
 #include "src/base/text.h"
+#include "src/program/unwinder.h"
 
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
 #include <stdlib.h>
 
 enum {
@@ -48,9 +47,7 @@ __attribute__((noinline)) struct frames *frames_capture(void *signal_context) {
     struct frames *frames = alloc_zeroed(1, sizeof *frames);
     unw_context_t context;
     unw_cursor_t cursor;
-    module_refresh();
-    if (module_code_was_replaced())
-        unw_flush_cache(unw_local_addr_space, 0, 0);
+    unwinder_prepare();
     if (signal_context) {
         if (unw_init_local2(&cursor, signal_context, UNW_INIT_SIGNAL_FRAME) == 0)
             walk(frames, &cursor, true);
@@ -71,7 +68,7 @@ stack_id frames_stack(const struct frames *frames) {
 /* The runtime's C++ overloads pass their first argument on unchanged, so their caller held the same value. */
 void frames_set_first_argument(struct frames *frames, uintptr_t value) {
     const struct site *site = NULL;
-    for (size_t depth = 0; (site = stack_site(frames_stack(frames), depth)); depth++) {
+    for (size_t depth = 0; (site = stack_site(frames_stack(frames), depth)) && !site->has_left; depth++) {
         struct frame *frame = &frames->items[site->frame];
         if (!frame->is_interrupted) {
             frame->registers[UNW_X86_64_RDI] = value;
@@ -84,10 +81,12 @@ void frames_set_first_argument(struct frames *frames, uintptr_t value) {
 }
 
 bool frames_activation(const struct frames *frames, size_t depth, struct activation *out) {
+    static const struct frame gone;
     const struct site *site = frames ? stack_site(frames->stack, depth) : NULL;
-    if (site)
-        *out = (struct activation){site->point, site->level, &frames->items[site->frame], depth};
-    return site != NULL;
+    if (!site)
+        return false;
+    *out = (struct activation){site->point, site->level, site->has_left ? &gone : &frames->items[site->frame], depth};
+    return true;
 }
 
 bool frames_depth_of(const struct frames *frames, uintptr_t address, size_t *depth) {

@@ -26,6 +26,8 @@ libanalysis_la_SOURCES += \
 	src/program/stub.h \
 	src/program/symbol.c \
 	src/program/symbol.h \
+	src/program/tail_call.c \
+	src/program/tail_call.h \
 	src/program/type.c \
 	src/program/type.h \
 	src/program/type_dwarf.c \
@@ -33,9 +35,12 @@ libanalysis_la_SOURCES += \
 	src/program/type_private.h \
 	src/program/unit.c \
 	src/program/unit.h \
+	src/program/unwinder.c \
+	src/program/unwinder.h \
 	src/program/variable.c \
 	src/program/variable.h \
 	src/program/variable_kernel.c \
 	src/program/variable_name.c \
 	src/program/variable_private.h \
+	src/program/variable_slot.c \
 	src/program/variable_value.c

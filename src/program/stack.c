@@ -3,9 +3,8 @@
 #include "src/base/hash.h"
 #include "src/program/ownership.h"
 #include "src/program/stub.h"
-
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
+#include "src/program/tail_call.h"
+#include "src/program/unwinder.h"
 
 struct stack {
     stack_id id;
@@ -85,10 +84,6 @@ stack_id stack_intern(const uintptr_t *addresses, size_t count) {
 /* unw_backtrace() remembers each address's frame layout and cannot be made to forget. Where other code has taken an
  * address over, following the old layout could fault, so from then on every frame is worked out afresh. */
 __attribute__((noinline)) static int backtrace_by_steps(void **addresses, int most) {
-    static unsigned flushed_generation;
-    if (flushed_generation != module_generation())
-        unw_flush_cache(unw_local_addr_space, 0, 0);
-    flushed_generation = module_generation();
     unw_context_t context;
     unw_cursor_t cursor;
     unw_word_t ip = 0;
@@ -103,7 +98,7 @@ __attribute__((noinline)) static int backtrace_by_steps(void **addresses, int mo
 __attribute__((noinline)) stack_id stack_capture(void) {
     enum { MOST_OWN_FRAMES = 2, MOST = STACK_MOST_FRAMES + MOST_OWN_FRAMES };
     void *found[MOST];
-    module_refresh();
+    unwinder_prepare();
     int found_count = module_code_was_replaced() ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
     int next = 0;
     while (next < MOST_OWN_FRAMES && next < found_count && found[next] != __builtin_return_address(0))
@@ -153,17 +148,22 @@ static void choose_places(struct stack *stack) {
     }
 }
 
+static void add_sites(struct stack *stack, size_t frame, const struct point *point, bool has_left) {
+    for (size_t i = 0; point && i < point->level_count; i++)
+        *ARRAY_APPEND(stack->sites, stack->place_count) = (struct site){frame, point, &point->levels[i], has_left};
+}
+
 static const struct stack *resolved(stack_id id) {
     static struct place nowhere;
     static const struct stack empty = {.places = &nowhere};
     struct stack *stack = find_stack(id);
     if (!stack || stack->is_resolved)
         return stack ? stack : &empty;
-    for (size_t frame = count_runtime_frames(stack); frame < stack->count; frame++) {
-        const struct point *point = frame_point(stack, frame);
-        for (size_t i = 0; i < point->level_count; i++)
-            *ARRAY_APPEND(stack->sites, stack->place_count) = (struct site){frame, point, &point->levels[i]};
-    }
+    size_t caller = count_runtime_frames(stack);
+    if (caller > 0 && caller < stack->count)
+        add_sites(stack, caller - 1, tail_call_behind(stack->modules[caller], stack->addresses[caller]), true);
+    for (size_t frame = caller; frame < stack->count; frame++)
+        add_sites(stack, frame, frame_point(stack, frame), false);
     choose_places(stack);
     stack->is_resolved = true;
     return stack;

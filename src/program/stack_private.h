@@ -9,6 +9,7 @@ struct site {
     size_t frame; /* index into the addresses that the stack was made from */
     const struct point *point;
     const struct level *level;
+    bool has_left; /* by a tail call, so that the frame is now its callee's */
 };
 
 /* `addresses` are return addresses, innermost first. Refresh the modules before calling. */

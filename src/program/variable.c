@@ -169,5 +169,5 @@ bool variable_containing(const struct frames *frames, uintptr_t address, struct 
         variable_each_local(&function, consider_local, &search);
     if (search.best.address)
         *out = search.best;
-    return search.best.address != 0;
+    return search.best.address != 0 || variable_owning_slot(frames, address, out);
 }

@@ -17,4 +17,7 @@ void variable_describe(const struct activation *function, Dwarf_Die *die, struct
 /* Sets `address`, `size` and `value` for an object of type `out->type` that lies `offset` bytes into `location`. */
 void variable_place_at(const struct storage *location, size_t offset, struct variable *out);
 
+/* The pointer that `address`, given to frames_set_first_argument(), can only be the storage of. */
+bool variable_owning_slot(const struct frames *frames, uintptr_t address, struct variable *out);
+
 #endif
