@@ -5,7 +5,7 @@
 #include "src/source/token.h"
 
 /* Argument `index` of the call, launch or construction of `callee` that a compiler could record at `line`, looking
- * through the file's own macros. `callee` may be qualified and have template arguments. Interned; null if there is no
+ * through macros. `callee` may be qualified and have template arguments. Interned; null if there is no
  * such call, or several that differ. */
 const char *argument_find(const struct tokens *file, int line, const char *callee, int index);
 

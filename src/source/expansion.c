@@ -164,6 +164,8 @@ static bool follow_macro(struct expander *expander, struct replacement *replacem
     replacement->value = macro->body;
     replacement->is_pasted = !syntax_is_unary(macro->body);
     replacement->site.place = *replacement->site.scope.place;
+    if (macro->header)
+        replacement->site.place.file = macro->header;
     replacement->site.place.line = macro->line;
     replace(expander, replacement);
     return true;

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_NESTING = 4 };
+
 struct source {
     const char *recorded_path; /* interned; the key */
     char *text;                /* null if it could not be read */
@@ -18,6 +20,9 @@ struct source {
     struct timespec modified;
     struct tokens tokens; /* read on first use */
     bool has_moved;
+    const char *module; /* interned: the last one that the file was compared with */
+    bool is_dated;      /* that module's time could be read */
+    bool is_newer;
     UT_hash_handle hh;
 };
 
@@ -68,6 +73,15 @@ static bool load_moved(struct source *source, const char *module) {
     return found;
 }
 
+static void compare_times(struct source *source, const char *module) {
+    struct stat built;
+    source->module = module;
+    source->is_dated = module && stat(module, &built) == 0;
+    source->is_newer = source->is_dated && (source->modified.tv_sec != built.st_mtim.tv_sec
+                                                ? source->modified.tv_sec > built.st_mtim.tv_sec
+                                                : source->modified.tv_nsec > built.st_mtim.tv_nsec);
+}
+
 static struct source *source_of(const struct place *place) {
     if (!place || !place->file)
         return NULL;
@@ -81,7 +95,10 @@ static struct source *source_of(const struct place *place) {
             source->has_moved = load_moved(source, place->module);
         HASH_ADD_PTR(sources, recorded_path, source);
     }
-    return source->text ? source : NULL;
+    const char *module = place->module ? text_intern(place->module) : NULL;
+    if (module != source->module)
+        compare_times(source, module);
+    return source->text && !source->is_newer ? source : NULL;
 }
 
 const char *source_line(const struct place *place, int line) {
@@ -101,19 +118,38 @@ const char *source_line(const struct place *place, int line) {
 
 bool source_may_be_stale(const struct place *place) {
     const struct source *source = source_of(place);
-    struct stat module;
-    if (!source || source->has_moved || !place->module || stat(place->module, &module) != 0)
-        return true;
-    if (source->modified.tv_sec != module.st_mtim.tv_sec)
-        return source->modified.tv_sec > module.st_mtim.tv_sec;
-    return source->modified.tv_nsec > module.st_mtim.tv_nsec;
+    return !source || source->has_moved || !source->is_dated;
+}
+
+static const struct tokens *read_tokens(const struct place *place, int nesting);
+
+/* `#include "name"`, beside the file that says it. The compiler's other folders are not recorded anywhere. */
+static void follow_inclusion(struct source *source, const struct place *place, const struct token *name, int nesting) {
+    if (name->kind != TOKEN_QUOTED || name->length <= 2 || *name->start != '"')
+        return;
+    int folder = name->start[1] == '/' ? 0 : (int)(text_base_name(place->file) - place->file);
+    struct place header = {.module = place->module};
+    header.file = text_intern_printf("%.*s%.*s", folder, place->file, (int)name->length - 2, name->start + 1);
+    /* Only the header of a file that has moved can have moved; another of that name would be a stranger. */
+    const struct tokens *tokens =
+        source->has_moved || access(header.file, F_OK) == 0 ? read_tokens(&header, nesting + 1) : NULL;
+    if (tokens)
+        *ARRAY_APPEND(source->tokens.inclusions, source->tokens.inclusion_count) =
+            (struct inclusion){name->line, header.file, tokens};
+}
+
+static const struct tokens *read_tokens(const struct place *place, int nesting) {
+    struct source *source = source_of(place);
+    if (source && !source->tokens.storage && cached_bytes < SOURCE_MOST_CACHED_BYTES && nesting <= MOST_NESTING) {
+        tokens_read(&source->tokens, source->text, source->length);
+        cached_bytes += source->tokens.stored * sizeof(struct token);
+        for (const struct token *token = source->tokens.all.first; token < source->tokens.all.end; token++)
+            if (token->starts_directive && token_is(token + 1, "include"))
+                follow_inclusion(source, place, token + 2, nesting);
+    }
+    return source && source->tokens.storage ? &source->tokens : NULL;
 }
 
 const struct tokens *source_tokens(const struct place *place) {
-    struct source *source = source_of(place);
-    if (source && !source->tokens.storage && cached_bytes < SOURCE_MOST_CACHED_BYTES) {
-        tokens_read(&source->tokens, source->text, source->length);
-        cached_bytes += source->tokens.stored * sizeof(struct token);
-    }
-    return source && source->tokens.storage ? &source->tokens : NULL;
+    return read_tokens(place, 0);
 }

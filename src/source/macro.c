@@ -1,6 +1,8 @@
 #include "src/source/macro.h"
 
-enum { EXPANSION_MOST_BYTES = 16 * 1024 };
+#include <limits.h>
+
+enum { EXPANSION_MOST_BYTES = 16 * 1024, MOST_FILES = 64 };
 
 static bool read_macro(const struct token *name, struct macro *out) {
     const struct token *end = name + 1;
@@ -16,20 +18,54 @@ static bool read_macro(const struct token *name, struct macro *out) {
     return true;
 }
 
-int macro_find(const struct tokens *file, const struct token *name, int line, struct macro out[MACRO_MOST_RIVALS]) {
-    int count = 0;
-    for (size_t i = 0; i < file->macro_count; i++) {
-        const struct token *defined = &file->storage[file->macros[i]];
-        if (defined->line >= line)
-            break;
-        if (!token_equal(defined, name))
-            continue;
-        if (token_is(defined - 1, "undef"))
-            count = 0;
-        else if (count == MACRO_MOST_RIVALS || !read_macro(defined, &out[count++]))
-            return -1;
+struct search {
+    const struct token *name;
+    struct macro *found;
+    int count; /* -1 once it has given up */
+    const struct tokens *visited[MOST_FILES];
+    size_t visited_count;
+};
+
+static void note_directive(struct search *search, const struct token *defined, const char *header) {
+    if (search->count < 0 || !token_equal(defined, search->name))
+        return;
+    if (token_is(defined - 1, "undef"))
+        search->count = 0;
+    else if (search->count < MACRO_MOST_RIVALS && read_macro(defined, &search->found[search->count]))
+        search->found[search->count++].header = header;
+    else
+        search->count = -1;
+}
+
+/* Each file is read once, as its include guard would have it. */
+static bool begin_visit(struct search *search, const struct tokens *file) {
+    for (size_t i = 0; i < search->visited_count; i++)
+        if (search->visited[i] == file)
+            return false;
+    if (search->visited_count == MOST_FILES)
+        return false;
+    search->visited[search->visited_count++] = file;
+    return true;
+}
+
+static void search_file(struct search *search, const struct tokens *file, const char *header, int end_line) {
+    if (!begin_visit(search, file))
+        return;
+    size_t next = 0;
+    for (size_t i = 0; i <= file->inclusion_count; i++) {
+        const struct inclusion *inclusion = i < file->inclusion_count ? &file->inclusions[i] : NULL;
+        int stop = inclusion && inclusion->line < end_line ? inclusion->line : end_line;
+        for (; next < file->macro_count && file->storage[file->macros[next]].line < stop; next++)
+            note_directive(search, &file->storage[file->macros[next]], header);
+        if (inclusion && stop < end_line)
+            search_file(search, inclusion->tokens, inclusion->path, INT_MAX);
     }
-    return count;
+}
+
+int macro_find(const struct tokens *file, const struct token *name, int line, struct macro out[MACRO_MOST_RIVALS]) {
+    struct search search = {.name = name, .found = out};
+    search_file(&search, file, NULL, line);
+    return search.count;
 }
 
 struct binding {

@@ -1,4 +1,4 @@
-/* The macros that a file defines for itself. Conditions are not evaluated, so a name may have rival definitions. */
+/* The macros of a file and its own headers. Conditions are not evaluated, so a name may have rival definitions. */
 #ifndef PTRGUARD_SOURCE_MACRO_H
 #define PTRGUARD_SOURCE_MACRO_H
 
@@ -9,6 +9,7 @@ enum { MACRO_MOST_RIVALS = 4 };
 struct macro {
     struct span parameters;
     struct span body;
+    const char *header; /* its path; null for the file itself */
     int line;
     bool is_function_like;
 };

@@ -26,7 +26,7 @@ struct size_origin {
     bool is_complete; /* no parameter, member, call or reassigned variable is left that could hide a sizeof */
 };
 
-/* Follows `size` back through variables that are assigned once, object-like macros of the same file, and parameters.
+/* Follows `size` back through variables that are assigned once, object-like macros, and parameters.
  * False if it cannot be read, or what it says cannot explain `bytes`, as when the source has changed. */
 bool size_trace(const struct frames *frames, struct written size, size_t bytes, struct size_origin *out);
 

@@ -204,6 +204,7 @@ void tokens_read_string(struct tokens *out, const char *text) {
 void tokens_release(struct tokens *tokens) {
     free(tokens->storage);
     free(tokens->macros);
+    free(tokens->inclusions);
     memset(tokens, 0, sizeof *tokens);
 }
 

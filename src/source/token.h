@@ -29,12 +29,20 @@ struct span {
     const struct token *end;
 };
 
+struct inclusion {
+    int line;
+    const char *path; /* interned */
+    const struct tokens *tokens;
+};
+
 struct tokens {
     struct span all;
     struct token *storage;
     size_t stored;
     uint32_t *macros; /* where in `storage` each #define and #undef has its name */
     size_t macro_count;
+    struct inclusion *inclusions; /* the headers that were found, in order; filled in by source_tokens() */
+    size_t inclusion_count;
 };
 
 /* The tokens point into `text`. Past either limit the list is empty. */

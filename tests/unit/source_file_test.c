@@ -46,6 +46,7 @@ static void doubts_newer_and_moved_files(void **state) {
     const char *module = create("app", "", 200);
     assert_false(source_may_be_stale(&(struct place){.file = create("old.cu", "a", 100), .module = module}));
     assert_true(source_may_be_stale(&(struct place){.file = create("new.cu", "b", 300), .module = module}));
+    assert_null(source_line(&(struct place){.file = path_of("new.cu"), .module = module}, 1));
     struct place moved = {.file = path_of("gone/old.cu"), .module = module};
     assert_string_equal(source_line(&moved, 1), "a");
     assert_true(source_may_be_stale(&moved));
