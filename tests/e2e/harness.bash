@@ -6,7 +6,6 @@ e2e=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 nvcc=${NVCC:-nvcc}
 jq=${JQ:-jq}
 cache=${PTRGUARD_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ptrguard/tests}
-read -ra extra_flags <<<"${PTRGUARD_TEST_NVCC_FLAGS:-}"
 unset PTRGUARD_OPTIONS NO_COLOR
 ulimit -c 0
 
@@ -46,25 +45,37 @@ runtime_folder() {
     echo /usr/lib/x86_64-linux-gnu
 }
 
-# build FILE.cu [FLAG...]: prints the path of the program, which is cached under a hash of all that decides it.
+# digest TEXT FILE...
+digest() {
+    local file
+    { echo "$1" && for file in "${@:2}"; do echo "${file##*/}" && without_markers "$file"; done; } | sha256sum
+}
+
+# build FILE [FLAG-OR-FILE...]: prints the path of the program, which is cached under a hash of all that decides it.
+# More sources and headers are named by absolute paths. An empty $debug_flag leaves out -g.
 # Tests run in parallel, so each file appears in the cache in one step and is never replaced.
 build() {
-    local source=$1 name=${1##*/} flags folder draft
-    shift
-    flags=(-g -Wno-deprecated-gpu-targets "${extra_flags[@]}" "$@")
+    local files=("$1") name=${1##*/} inputs=() flags word folder draft
+    read -ra flags <<<"${debug_flag--g} -Wno-deprecated-gpu-targets ${extra_flags[*]}"
+    for word in "${@:2}"; do
+        if [[ $word =~ ^/.*\.(c|cpp|cu|h)$ ]]; then files+=("$word"); else flags+=("$word"); fi
+    done
     [[ ${flags[*]} != *cudart[\ =]shared* ]] || flags+=(-Xlinker "-rpath=$(runtime_folder)")
-    folder=$({ echo "$toolchain $name ${flags[*]}" && without_markers "$source"; } | sha256sum)
+    folder=$(digest "$toolchain ${flags[*]}" "${files[@]}")
     folder=$cache/${folder:0:20}
-    if [[ ! -x $folder/${name%.cu} ]]; then
+    if [[ ! -x $folder/${name%.*} ]]; then
         mkdir -p "$folder"
         draft=$(mktemp -d "$folder/draft.XXXXXX")
-        without_markers "$source" >"$draft/$name"
-        ln "$draft/$name" "$folder/" 2>/dev/null || true
-        "$nvcc" "${flags[@]}" -o "$draft/${name%.cu}" "$folder/$name" >&2 || broken "cannot compile $source"
-        ln "$draft/${name%.cu}" "$folder/" 2>/dev/null || true
+        for word in "${files[@]}"; do
+            without_markers "$word" >"$draft/${word##*/}"
+            ln "$draft/${word##*/}" "$folder/" 2>/dev/null || true
+            [[ $word == *.h ]] || inputs+=("$folder/${word##*/}")
+        done
+        "$nvcc" "${flags[@]}" -o "$draft/${name%.*}" "${inputs[@]}" >&2 || broken "cannot compile $1"
+        ln "$draft/${name%.*}" "$folder/" 2>/dev/null || true
         rm -r "$draft"
     fi
-    echo "$folder/${name%.cu}"
+    echo "$folder/${name%.*}"
 }
 
 # Sets has_gpu and mode, and adds the flag, if any, without which kernels would not load on this GPU.
@@ -82,6 +93,15 @@ choose_mode() {
     gpu) $has_gpu || broken "PTRGUARD_TEST_MODE=gpu, but there is no usable GPU" ;;
     *) broken "PTRGUARD_TEST_MODE must be gpu or dry-run, not $PTRGUARD_TEST_MODE" ;;
     esac
+}
+
+# use_compiler NVCC: for every later build.
+use_compiler() {
+    nvcc=$1
+    toolchain="$("$nvcc" --version) $("${NVCC_CCBIN:-g++}" --version 2>&1 || true)"
+    toolchain+=" ${NVCC_PREPEND_FLAGS:-} ${NVCC_APPEND_FLAGS:-}"
+    read -ra extra_flags <<<"${PTRGUARD_TEST_NVCC_FLAGS:-}"
+    choose_mode
 }
 
 # run COMMAND...: sets status, and fills the files $out and $err.
@@ -154,9 +174,7 @@ command -v "$nvcc" >/dev/null || skip "there is no $nvcc; set NVCC"
 command -v "$jq" >/dev/null || skip "there is no $jq; set JQ"
 lib=$(realpath -s "$PTRGUARD_LIB")
 cache=$(realpath -m "$cache")
-toolchain="$("$nvcc" --version) $("${NVCC_CCBIN:-g++}" --version 2>&1 || true)"
-toolchain+=" ${NVCC_PREPEND_FLAGS:-} ${NVCC_APPEND_FLAGS:-}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 out=$work/stdout err=$work/stderr report=$work/report.jsonl
-choose_mode
+use_compiler "$nvcc"

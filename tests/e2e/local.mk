@@ -10,8 +10,8 @@ AM_TESTS_ENVIRONMENT = \
 	export PTRGUARD_LIB='$(abs_builddir)/.libs/libptrguard.so' NVCC='$(NVCC)' JQ='$(JQ)'; \
 	export PTRGUARD_TEST_CACHE="$${PTRGUARD_TEST_CACHE:-$(abs_builddir)/tests/e2e/cache}";
 
-EXTRA_DIST += $(e2e_cases) $(e2e_scripts) $(call sources_matching,tests/e2e/programs/*.cu) \
-	tests/e2e/README.md tests/e2e/harness.bash tests/e2e/run-all tests/e2e/run-case
+EXTRA_DIST += $(e2e_cases) $(e2e_scripts) $(call sources_matching,tests/e2e/programs/* tests/e2e/*.bash) \
+	tests/e2e/README.md tests/e2e/run-all tests/e2e/run-case
 
 clean-local:
 	rm -rf tests/e2e/cache
