@@ -9,6 +9,7 @@
 
 #include <driver_types.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static bool reads_pageable;
@@ -62,9 +63,11 @@ uintptr_t dry_run_perform(const struct raw_call *raw) {
     if (row->kind >= EVENT_ALLOCATE && row->kind <= EVENT_LAUNCH && row->memory != MEMORY_IPC)
         return decode_call(raw, &decoded) ? (uintptr_t)perform_decoded(&decoded) : cudaErrorInvalidValue;
     static _Atomic(void *) models[CALL_COUNT];
-    void *model = models[row - call_rows];
-    if (!model)
-        model = models[row - call_rows] = standin_function(row->name);
+    void *model = atomic_load(&models[row - call_rows]);
+    if (!model) {
+        model = standin_function(row->name);
+        atomic_store(&models[row - call_rows], model);
+    }
     return model ? words_forward(model, raw->words) : (uintptr_t)refuse(row->name);
 }
 
@@ -74,8 +77,7 @@ static void take_over(void *context) {
     const char *name = text_base_name(module->path);
     if (result == REDIRECT_FAILED)
         report_gap(GAP_UNWATCHED, "a dry run cannot take over the CUDA runtime in %s: %s", name, strerror(errno));
-    else if (result == REDIRECT_STRIPPED &&
-             (text_starts_with(name, "libcu") || text_starts_with(name, "libnv") || text_starts_with(name, "libnpp")))
+    else if (result == REDIRECT_STRIPPED && (text_starts_with(name, "libcu") || text_starts_with(name, "libn")))
         report_gap(GAP_UNWATCHED, "%s needs a real GPU, so a dry run cannot check calls into it", name);
     else if (result == REDIRECT_STRIPPED)
         report_gap(GAP_UNWATCHED,

@@ -50,7 +50,7 @@ static size_t footprint(size_t count) {
 static bool grow(struct allocation *allocation, size_t needed) {
     size_t count = allocation->contents ? allocation->contents->count : 0;
     size_t before = count ? footprint(count) : 0;
-    if (needed <= count)
+    if (allocation->contents && needed <= count)
         return true;
     size_t most = (smaller(allocation->size, CONTENTS_WINDOW) + WORD - 1) / WORD;
     size_t wanted = smaller(needed > 2 * count ? needed : 2 * count, most);

@@ -127,6 +127,7 @@ void accusation_make(struct check *check, const struct link *link, struct accusa
         .is_stored = link->holder != NULL,
         .is_field = parameter && (parameter->place.size > sizeof(void *) ||
                                   (parameter->type && parameter->type->kind == TYPE_RECORD)),
+        .is_declared = link->pointer != NULL,
         .is_reference = link->pointer && link->pointer->is_reference,
         .stored_at = link->stored_at,
     };

@@ -27,8 +27,9 @@ struct accusation {
     const char *member;                       /* the way to it within its holder: `.depths`, `[2]` */
     struct step steps[ACCUSATION_MOST_STEPS]; /* from the argument to the bad pointer */
     size_t step_count;
-    bool is_stored; /* in device memory, not among the arguments */
-    bool is_field;  /* of an argument that is passed by value */
+    bool is_stored;   /* in device memory, not among the arguments */
+    bool is_field;    /* of an argument that is passed by value */
+    bool is_declared; /* as a pointer */
     bool is_reference;
     stack_id stored_at;
     const char *variable; /* the device variable that is misused */

@@ -78,10 +78,17 @@ static const char *last_launch_phrase(void) {
         where(last_launch));
 }
 
+/* Deep inside a framework, a host address of no declared type is far more often padding than anyone's mistake. */
+static bool is_credible(const struct pending *candidate) {
+    const struct accusation *accusation = candidate->accusation;
+    return !accusation || accusation->is_declared || !stack_called_by_library(accusation->launch) ||
+           stack_user_place(accusation->launch)->user;
+}
+
 static finding_id blame_likeliest(void) {
     const struct pending *likeliest = NULL;
     for (const struct pending *candidate = pending; candidate < pending + pending_count; candidate++)
-        if (!likeliest || candidate->likelihood > likeliest->likelihood)
+        if (is_credible(candidate) && (!likeliest || candidate->likelihood > likeliest->likelihood))
             likeliest = candidate;
     if (!likeliest)
         return 0;

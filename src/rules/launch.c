@@ -69,10 +69,9 @@ static bool is_declared_host_argument(struct check *check, const struct link *li
            check->kernel->parameters[link->parameter].type == link->pointer && !check_is_from_library(check);
 }
 
-/* Libraries' kernels take many optional pointers, and structs whose padding holds old addresses. */
+/* Libraries' kernels take many optional pointers. */
 static bool is_worth_suspecting(struct check *check, const struct link *link) {
-    return link_is_suspect(link) && ((link->pointer && link->space != SPACE_NULL) || !check_is_from_library(check) ||
-                                     check_site(check)->has_debug_info);
+    return link_is_suspect(link) && (link->space != SPACE_NULL || !check_is_from_library(check));
 }
 
 static bool is_really_bad(const struct link *link) {
