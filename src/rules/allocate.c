@@ -56,6 +56,10 @@ void allocate_after(struct check *check) {
         made.size = size_from_device(made.start);
     if (!made.start || !made.size)
         return;
+    if (pitch) {
+        check_site(check)->row_bytes = event->width;
+        check_site(check)->rows = event->height * event->depth;
+    }
     blame_forget(made.start);
     const struct allocation *added = registry_add(&made);
     if (check->loses_host_block)

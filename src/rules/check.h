@@ -47,7 +47,12 @@ struct site {
     const char *passed; /* what the caller wrote for that parameter */
 
     const char *size_text; /* null if the size could not be read */
+    struct place size_defined;
     bool size_has_sizeof;
+    bool size_may_hide_sizeof; /* it has none, but rests on a member or the like that could not be followed */
+    const char *pointer_sized; /* the pointer whose sizeof gave an allocation of no known type its size */
+    struct place pointer_sized_at;
+    size_t row_bytes, rows;         /* of the latest pitched allocation here */
     const struct type *elements[2]; /* what the target and the source point to */
     struct {
         uintptr_t start, end;

@@ -5,6 +5,7 @@
 #include "src/rules/draft.h"
 #include "src/rules/elements.h"
 #include "src/rules/pitch.h"
+#include "src/rules/sizeof_pointer.h"
 
 #include <string.h>
 
@@ -41,6 +42,13 @@ static bool continues_beyond(const struct party *party) {
     return world.device->describe(party->at.address + party->extent - 1, &range) != DEVICE_NOT_MINE;
 }
 
+static bool is_scaled_twice(struct check *check, const struct party *party) {
+    const struct site *site = check_site(check);
+    const struct type *element = site->elements[party->index];
+    const char *first = site->size_text ? strstr(site->size_text, "sizeof") : NULL;
+    return first && strstr(first + 1, "sizeof") && element && party->extent == party->at.size * element->size;
+}
+
 static void suggest_size(struct check *check, struct finding *finding, const struct party *party) {
     const struct type *type = party->at.type;
     const char *variable = party->at.variable;
@@ -56,6 +64,9 @@ static void suggest_size(struct check *check, struct finding *finding, const str
     else if (check->event->unit > 1)
         draft_fix(finding, "%s counts %zu-byte elements, not bytes: at most %zu fit.", check->event->call,
                   check->event->unit, location_room(&party->at) / check->event->unit);
+    else if (is_scaled_twice(check, party))
+        draft_fix(finding, "The size works out as `%s`. Multiply by the size of an element only once.",
+                  check_site(check)->size_text);
     else
         draft_fix(finding, "At most %zu bytes fit from there. Correct the size or the offset, or make the %s larger.",
                   location_room(&party->at), variable ? "variable" : "allocation");
@@ -86,7 +97,8 @@ static void judge_overrun(struct check *check, struct party *parties, size_t cou
         draft_symptom(earlier, SEVERITY_ERROR, check_stack(check), "so this %s of %zu bytes runs past %s",
                       check->event->call, small->extent, party_title(check, small));
         check_conclude(check, rule, earlier);
-    } else if (!allocation || !elements_explain_overrun(check, small, count > 1 ? &parties[1 - small->index] : NULL)) {
+    } else if (!sizeof_pointer_explain_overrun(check, small) &&
+               !elements_explain_overrun(check, small, count > 1 ? &parties[1 - small->index] : NULL)) {
         report_overrun(check, parties, count, small, rule);
     }
     check->size_finding = check->finding;
@@ -112,9 +124,13 @@ static void check_symbol(struct check *check, const struct party *party) {
                 "%s covers %zu bytes at offset %zu of `%s`, which has only %zu", check->event->call, party->extent,
                 offset, variable.name, variable.size);
     draft_row(&finding, variable.name, 0, &(struct location){.space = SPACE_DEVICE, .size = variable.size}, true);
-    draft_fix(&finding,
-              "The copy goes into the variable itself, even if that is a pointer. Keep it within `sizeof(%s)`.",
-              variable.name);
+    if (variable.size == sizeof(void *))
+        draft_fix(&finding,
+                  "If `%s` is a pointer, this copies the pointer itself. Put the data in memory from cudaMalloc, "
+                  "then store that address: `cudaMemcpyToSymbol(%s, &d_data, sizeof(d_data))`.",
+                  variable.name, variable.name);
+    else
+        draft_fix(&finding, "Keep the offset and the size, both in bytes, within `sizeof(%s)`.", variable.name);
     draft_conclude(check, &finding);
 }
 

@@ -39,8 +39,35 @@ static bool ignores_padding(struct check *check, const struct party *party) {
            party->operand->pitch == check->event->width && !check_is_from_library(check);
 }
 
+/* One run of bytes, as long as all the rows together, between a pitched block and an array without padding. */
+static void check_flat_copy(struct check *check, struct party *pitched, struct party *plain) {
+    const struct allocation *allocation = pitched->at.allocation;
+    if (!allocation || !allocation->pitch || pitched->at.address != allocation->start)
+        return;
+    const struct site *made = site_of(allocation->allocated_at);
+    if (made->rows < 2 || made->row_bytes == allocation->pitch || made->rows * allocation->pitch != allocation->size ||
+        check->event->width != made->rows * made->row_bytes || check_is_from_library(check) ||
+        check_repeats(check, RULE_WRONG_PITCH))
+        return;
+    location_find_variable(&plain->at, check_frames(check));
+    if (location_room(&plain->at) != check->event->width)
+        return;
+    struct finding finding;
+    draft_begin(&finding, RULE_WRONG_PITCH, SEVERITY_WARNING, check_stack(check),
+                "%s takes the rows of %s to be %zu bytes apart, but they are %zu", check->event->call,
+                party_title(check, pitched), made->row_bytes, allocation->pitch);
+    party_draw(check, &finding, pitched, true);
+    party_draw(check, &finding, plain, false);
+    draft_history(&finding, party_name(check, pitched), &pitched->at);
+    draft_fix(&finding, "%s pads each row. Copy with cudaMemcpy2D, and pass it the pitch that was returned.",
+              allocation->call);
+    draft_conclude(check, &finding);
+}
+
 void pitch_check(struct check *check, struct party *parties, size_t count) {
     const struct event *event = check->event;
+    for (size_t i = 0; count == 2 && !has_rows(event) && i < count && !check->finding; i++)
+        check_flat_copy(check, &parties[i], &parties[1 - i]);
     for (struct party *party = parties; has_rows(event) && party < parties + count && !check->finding; party++) {
         const struct allocation *allocation = party->at.allocation;
         if (!party_is_pointer(party) || event->width_in_texels)

@@ -69,6 +69,8 @@ static void report_bad_free(struct check *check, struct party *party, bool is_ri
                   at->origin);
     else if (at->type && at->type->kind == TYPE_POINTER)
         draft_fix(&finding, "`&%s` is the pointer variable itself. Drop the `&`.", at->variable);
+    else if (right && strcmp(right, "delete") == 0)
+        draft_fix(&finding, "Memory from new is released with `delete` or `delete[]`; a container releases its own.");
     else if (right)
         draft_fix(&finding, "Memory from %s is released with `%s`.", at->origin, right);
     else
@@ -180,7 +182,7 @@ void release_by_libc(uintptr_t address) {
     if (party.at.allocation &&
         !blame_earlier_mistake(&check, &party.at, NULL, "so the C library is asked to free device memory")) {
         if (!check_argument(&check, 1).text)
-            event.call = "free or delete";
+            event.call = "free, realloc or delete";
         report_bad_free(&check, &party, false);
         blame_remember(address, NULL, check.finding);
     }

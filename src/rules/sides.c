@@ -106,8 +106,11 @@ static void report_shadow(const struct scene *scene, const struct device_variabl
     draft_begin(&finding, RULE_SYMBOL_MISUSE, SEVERITY_ERROR, check_stack(scene->check),
                 "`%s` is a device variable, so in host code its address is only a placeholder that %s cannot use",
                 variable->name, scene->check->event->call);
-    draft_fix(&finding, "Use `%s`, or get its real address with `cudaGetSymbolAddress(&p, %s)`.",
-              scene->wrong->index == TARGET ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol", variable->name);
+    if (scene->count == 1)
+        draft_fix(&finding, "Get its real address with `cudaGetSymbolAddress(&p, %s)`, and pass that.", variable->name);
+    else
+        draft_fix(&finding, "Use `%s`, or get its real address with `cudaGetSymbolAddress(&p, %s)`.",
+                  scene->wrong->index == TARGET ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol", variable->name);
     conclude(scene, &finding);
 }
 

@@ -1,9 +1,13 @@
 #include "src/rules/sizeof_pointer.h"
 
+#include "src/base/alloc.h"
 #include "src/rules/draft.h"
 #include "src/rules/party.h"
+#include "src/source/argument.h"
+#include "src/source/file.h"
 #include "src/source/size.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { POINTER_BYTES = sizeof(void *) };
@@ -11,6 +15,7 @@ enum { POINTER_BYTES = sizeof(void *) };
 struct buffer {
     struct party party;
     const char *name;
+    size_t depth; /* of the function that has this name for it */
     const struct type *element;
 };
 
@@ -25,6 +30,21 @@ static const struct type *innermost_element(const struct type *type) {
     return type;
 }
 
+/* A wrapper that takes `void *` knows less of the data than its caller does. */
+static void follow_to_caller(struct check *check, struct written *written, struct expression *value) {
+    while (!value->pointee || !value->pointee->size) {
+        struct written passed = call_passed_for(check_frames(check), *written);
+        struct expression outer = {0};
+        if (!passed.text)
+            return;
+        passed.text = expression_without_casts(passed.text);
+        if (!expression_evaluate(check_frames(check), passed, &outer))
+            return;
+        *written = passed;
+        *value = outer;
+    }
+}
+
 static struct buffer study_buffer(struct check *check, int index) {
     const struct event *event = check->event;
     struct buffer buffer = {.party = party_of(event, index)};
@@ -32,6 +52,9 @@ static struct buffer study_buffer(struct check *check, int index) {
     struct expression value = {0};
     if (!written.text || !expression_evaluate(check_frames(check), written, &value))
         return buffer;
+    if (buffer.party.operand->side != SIDE_SYMBOL)
+        follow_to_caller(check, &written, &value);
+    buffer.depth = written.depth;
     buffer.name = event->has_slot && written.text[0] == '&' ? text_intern(written.text + 1) : written.text;
     if (event->has_slot)
         buffer.element = value.pointee && value.pointee->kind == TYPE_POINTER ? type_target(value.pointee) : NULL;
@@ -60,10 +83,20 @@ static bool names_buffer(const struct size_operand *operand, const struct buffer
     if (operand->is_type_name || !buffer->name || !text)
         return false;
     if (strcmp(text, buffer->name) == 0)
-        return true;
+        return operand->written.depth == buffer->depth || !is_raw(buffer->element);
     const char *name = buffer->name + (buffer->name[0] == '&');
     return operand->is_container && text_starts_with(name, text) && name[strlen(text)] &&
            strchr(".[", name[strlen(text)]);
+}
+
+/* The call moves a pointer that is the buffer's first member, or one kept in an integer. */
+static bool holds_the_pointer(const struct size_operand *operand, const struct buffer *buffer) {
+    const char *text = operand->written.text;
+    if (text && buffer->name && text_starts_with(text, buffer->name) &&
+        text_starts_with(text + strlen(buffer->name), "->"))
+        return true;
+    return operand->is_pointer && buffer->element && buffer->element->size == operand->size &&
+           !(operand->pointee && type_equal(innermost_element(operand->pointee), buffer->element));
 }
 
 /* The size is a handle's where the call moves what the handle leads to, and neither side holds handles. */
@@ -75,6 +108,8 @@ static bool is_mistaken(const struct size_operand *operand, const struct buffers
     for (const struct buffer *buffer = buffers->each; buffer < buffers->each + buffers->count; buffer++) {
         const struct type *element = buffer->element;
         if (element && (element->kind == TYPE_POINTER || type_container_element(element)))
+            return false;
+        if (holds_the_pointer(operand, buffer))
             return false;
         if (names_buffer(operand, buffer))
             matches = all_known = true;
@@ -100,6 +135,26 @@ static size_t smallest_object(struct check *check, struct buffers *buffers) {
     return smallest;
 }
 
+/* Without spaces and parentheses. Interned. */
+static const char *packed(const char *text) {
+    char *copy = alloc_substring(text, strlen(text));
+    char *end = copy;
+    for (; *text; text++)
+        if (!strchr(" ()", *text))
+            *end++ = *text;
+    const char *result = text_intern_bytes(copy, (size_t)(end - copy));
+    free(copy);
+    return result;
+}
+
+/* `sizeof(a) / sizeof(a[0])` counts the elements of an array, and not those behind a pointer. */
+static bool counts_by_division(const struct size_origin *origin, const struct size_operand *operand) {
+    if (!operand->is_pointer || operand->is_type_name || !operand->written.text)
+        return false;
+    return strstr(packed(origin->expanded), text_intern_printf("sizeof%s/sizeof", packed(operand->written.text))) !=
+           NULL;
+}
+
 static void suggest(struct finding *finding, const struct size_origin *origin, const struct size_operand *operand,
                     size_t object) {
     const char *text = operand->written.text;
@@ -107,7 +162,7 @@ static void suggest(struct finding *finding, const struct size_origin *origin, c
     const char *each = element && element->size ? element->name : text_intern_printf("*%s", text);
     if (operand->is_container)
         draft_fix(finding, "Write `%s.size() * sizeof(%s[0])`.", text, text);
-    else if (!origin->is_bare)
+    else if (!origin->is_bare && !counts_by_division(origin, operand))
         draft_fix(finding, "Multiply by the size of one element: `sizeof(%s)`.", each);
     else if (element && element->size && object == element->size)
         draft_fix(finding, "Write `sizeof(%s)`.", each);
@@ -125,7 +180,9 @@ static enum severity severity_of(const struct size_origin *origin, const struct 
     bool is_same_size = operand->pointee && operand->pointee->size == operand->size;
     if (is_same_size && (!origin->is_bare || object <= operand->size))
         return SEVERITY_NOTE; /* it happens to give the right number */
-    if (origin->is_bare && object == operand->size && (!operand->pointee || operand->pointee->size < object))
+    if (origin->is_bare && object <= operand->size && (!operand->pointee || !operand->pointee->size))
+        return SEVERITY_NOTE; /* a `void *` may well lead to one pointer */
+    if (origin->is_bare && object == operand->size && operand->pointee->size < object)
         return SEVERITY_WARNING;
     return origin->is_bare && object ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
@@ -168,11 +225,20 @@ static finding_id study_site(struct check *check) {
     struct size_origin origin;
     if (!size.text || !size_trace(check_frames(check), size, check->event->width / check->event->unit, &origin))
         return 0;
-    site->size_text = origin.is_complete || origin.operand_count ? origin.expanded : NULL;
+    site->size_text = origin.expanded;
+    site->size_defined = origin.defined;
     site->size_has_sizeof = origin.operand_count > 0;
-    for (size_t i = 0; i < origin.operand_count && (origin.is_bare || origin.is_product); i++)
-        if (is_mistaken(&origin.operands[i], &buffers))
-            return report(check, &buffers, &origin, &origin.operands[i]);
+    site->size_may_hide_sizeof = !origin.is_complete && !origin.operand_count;
+    for (const struct size_operand *operand = origin.operands; operand < origin.operands + origin.operand_count;
+         operand++) {
+        bool is_factor = origin.is_bare || origin.is_product;
+        if ((is_factor || counts_by_division(&origin, operand)) && is_mistaken(operand, &buffers))
+            return report(check, &buffers, &origin, operand);
+        if (is_factor && operand->is_pointer && operand->pointee && operand->pointee->size > operand->size) {
+            site->pointer_sized = operand->written.text;
+            site->pointer_sized_at = operand->place;
+        }
+    }
     return 0;
 }
 
@@ -190,10 +256,43 @@ static void note_without_source(struct check *check) {
                 POINTER_BYTES, parties[TARGET].at.size);
     party_draw(check, &finding, &parties[TARGET], false);
     party_draw(check, &finding, &parties[SOURCE], false);
-    draft_fix(&finding,
-              "If the size is `sizeof` of a pointer, write `count * sizeof(*pointer)`. With -g and the source "
-              "at hand, ptrguard can tell.");
+    draft_fix(&finding, "If the size is `sizeof` of a pointer, write `count * sizeof(*pointer)`.%s",
+              check_site(check)->size_text ? "" : " With -g and the source at hand, ptrguard can tell.");
     draft_report(&finding);
+}
+
+/* The pointer, or pointer type, whose sizeof ends the size that malloc was given; else null. */
+static const char *malloc_pointer_sized(struct check *check, struct party *block, const struct type *element,
+                                        const struct place *origin) {
+    const struct tokens *file = origin->user ? source_tokens(origin) : NULL;
+    const char *size = file ? argument_find(file, origin->line, "malloc", 0) : NULL;
+    const char *candidates[] = {party_name(check, block), text_intern_printf("%s *", element->name)};
+    for (size_t i = 0; size && block->at.size % POINTER_BYTES == 0 && i < ARRAY_LENGTH(candidates); i++)
+        if (candidates[i] && text_ends_with(packed(size), text_intern_printf("sizeof%s", packed(candidates[i]))))
+            return candidates[i];
+    return NULL;
+}
+
+bool sizeof_pointer_explain_overrun(struct check *check, struct party *small) {
+    const struct type *element = check_site(check)->elements[small->index];
+    if (!element || element->kind == TYPE_POINTER || !(small->at.allocation || small->at.space == SPACE_HOST_HEAP))
+        return false;
+    const struct site *made = small->at.allocation ? site_of(small->at.allocation->allocated_at) : NULL;
+    struct place place = made ? made->pointer_sized_at : location_origin_place(&small->at);
+    const char *pointer = made ? made->pointer_sized : malloc_pointer_sized(check, small, element, &place);
+    if (!pointer || (element->size <= POINTER_BYTES && small->at.size != POINTER_BYTES))
+        return false;
+    struct finding finding;
+    draft_begin(&finding, RULE_SIZEOF_POINTER, SEVERITY_ERROR, made ? small->at.origin_at : check_stack(check),
+                "`sizeof(%s)` is %d, the size of the pointer and not of the data, so %s gets only %zu bytes", pointer,
+                POINTER_BYTES, party_title(check, small), small->at.size);
+    draft_move_to(&finding, &place);
+    party_draw(check, &finding, small, true);
+    draft_relate(&finding, "copy", check_stack(check), "%s of %zu bytes runs past it here", check->event->call,
+                 small->extent);
+    draft_fix(&finding, "Allocate `sizeof(%s)` bytes for each element.", element->name);
+    draft_conclude(check, &finding);
+    return true;
 }
 
 void sizeof_pointer_check(struct check *check) {
@@ -203,7 +302,8 @@ void sizeof_pointer_check(struct check *check) {
     } else if (site->has_debug_info) {
         site->size_finding = study_site(check);
     }
-    if (site->visits == 1 && !site->size_text && !site->size_finding && check->event->kind == EVENT_COPY &&
+    bool is_unread = !site->size_text || site->size_may_hide_sizeof;
+    if (site->visits == 1 && is_unread && !site->size_finding && check->event->kind == EVENT_COPY &&
         check->event->width == POINTER_BYTES && check->event->height == 1)
         note_without_source(check);
     check->size_finding = site->size_finding;
