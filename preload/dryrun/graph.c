@@ -78,6 +78,8 @@ uintptr_t dry_graph_add(struct dry_graph *graph, const struct dry_step *steps, s
     struct node *node = dry_object_create(DRY_NODE, sizeof *node);
     node->graph = graph;
     program_append(&node->program, steps, count);
+    for (size_t i = 0; i < count; i++)
+        node->program.steps[i].node = node->object.handle;
     dry_steps_hold(steps, count);
     DL_APPEND(graph->nodes, node);
     return node->object.handle;
@@ -251,6 +253,24 @@ static int update_exec(uintptr_t handle, uintptr_t graph, cudaGraphExecUpdateRes
     return dry_result(valid ? cudaSuccess : cudaErrorInvalidValue);
 }
 
+/* The direction stays as it was: the runtime lets the operands change only within their kind of memory. */
+static int retarget_exec_copy(uintptr_t handle, uintptr_t node, uintptr_t to, uintptr_t from, size_t bytes) {
+    int result = cudaErrorInvalidValue;
+    standin_lock();
+    struct exec *exec = dry_object_find(DRY_EXEC, handle);
+    for (size_t i = 0; exec && i < exec->program.count; i++) {
+        struct event *copy = &exec->program.steps[i].event;
+        if (exec->program.steps[i].node != node || copy->kind != EVENT_COPY || copy->height != 1 || copy->depth != 1)
+            continue;
+        copy->to.address = to;
+        copy->from.address = from;
+        copy->width = bytes;
+        result = cudaSuccess;
+    }
+    standin_unlock();
+    return dry_result(result);
+}
+
 static int destroy_exec(uintptr_t handle) {
     standin_lock();
     struct exec *exec = dry_object_find(DRY_EXEC, handle);
@@ -296,6 +316,7 @@ const struct dry_model dry_graph_models[] = {
     {"cudaGraphInstantiateWithParams", instantiate_with_parameters},
     {"cudaGraphExecUpdate", update_exec},
     {"cudaGraphExecKernelNodeSetParams", dry_succeed},
+    {"cudaGraphExecMemcpyNodeSetParams1D", retarget_exec_copy},
     {"cudaGraphExecDestroy", destroy_exec},
     {"cudaGraphUpload", dry_succeed},
     {"cudaGraphLaunch", launch},

@@ -9,6 +9,7 @@ struct dry_step {
     struct event event;
     void (*host_function)(void *data); /* runs instead, when set */
     void *data;
+    uintptr_t node; /* that it belongs to, once in a graph */
 };
 
 /* Runs the steps in order, until one fails. Call it without the lock. */
