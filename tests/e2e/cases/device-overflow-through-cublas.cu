@@ -1,0 +1,18 @@
+//! expect: device-overflow error
+//! message: 384
+//! needs: gpu
+//! flags: -lcublas
+#include <cublas_v2.h>
+
+int main() {
+    const int count = 96;
+    float *d_levels;
+    cudaMalloc(&d_levels, count * sizeof(float));
+    static float levels[2 * count];
+#ifdef FIXED
+    cublasSetVector(count, sizeof(float), levels, 1, d_levels, 1);
+#else
+    cublasSetVector(2 * count, sizeof(float), levels, 1, d_levels, 1); //! cause
+#endif
+    return cudaFree(d_levels) != cudaSuccess;
+}
