@@ -7,6 +7,7 @@
 #include "preload/guard.h"
 #include "preload/libraries.h"
 #include "preload/watch.h"
+#include "src/kernel/verdict.h"
 #include "src/program/module.h"
 #include "src/rules/host_fault.h"
 #include "src/rules/release.h"
@@ -42,6 +43,8 @@ static void finish_run(void *context) {
         report_gap(GAP_UNWATCHED, "ptrguard %s, and left the rest of the run unchecked", guard_failure());
     else
         rules_finish(ending->signal_number || report_wants_halt());
+    if (options.verbosity)
+        report_notice("%llu launches were rehearsed", (unsigned long long)kernel_rehearsals());
     if (options.dry_run)
         dry_run_finish();
     else if (!report_wants_halt())

@@ -62,6 +62,7 @@ void image_close(struct image *image) {
         bytes_copied -= image->code->size;
         free((void *)image->code->data);
     }
+    ptx_destroy(image->ptx);
     free(image->code);
     *image = (struct image){0};
 }
@@ -75,13 +76,40 @@ static char *next_cubin(const struct image *image, size_t *position, size_t *siz
     return cubin;
 }
 
-int image_parameters(const struct image *image, const char *kernel, struct parameter_place *out) {
+static void add_best_ptx(struct ptx_program *program, struct bytes fatbin, unsigned architecture) {
+    struct fatbin_entry entry;
+    struct fatbin_entry best = {0};
+    for (size_t position = 0; fatbin_next(fatbin, &position, &entry);)
+        if (entry.kind == CODE_PTX && entry.unpacked_size <= PTX_MOST_BYTES &&
+            entry.architecture >= best.architecture && (!architecture || entry.architecture <= architecture))
+            best = entry;
+    size_t size = 0;
+    char *text = best.kind ? fatbin_unpack(&best, &size) : NULL;
+    if (text)
+        ptx_add(program, text, size);
+}
+
+struct ptx_program *image_ptx(struct image *image, unsigned architecture) {
+    if (image->ptx || !image->count)
+        return image->ptx;
+    image->ptx = ptx_create();
+    if (image->is_ptx_text)
+        ptx_add(image->ptx, alloc_copy(image->code->data, image->code->size), image->code->size);
+    for (size_t i = 0; i < image->count && !image->is_ptx_text; i++)
+        add_best_ptx(image->ptx, image->code[i], architecture);
+    return image->ptx;
+}
+
+int image_parameters(struct image *image, const char *kernel, struct parameter_place *out) {
     int count = -1;
     size_t size = 0;
     char *cubin = NULL;
     for (size_t position = 0; count < 0 && (cubin = next_cubin(image, &position, &size)); free(cubin))
         count = cubin_parameters(cubin, size, kernel, out);
-    return count;
+    const struct ptx_code *code = count < 0 && image->count ? ptx_function(image_ptx(image, 0), kernel) : NULL;
+    for (size_t i = 0; code && i < code->parameter_count; i++)
+        out[i] = code->parameters[i];
+    return code ? (int)code->parameter_count : count;
 }
 
 bool image_each_variable(const struct image *image, bool (*visit)(const struct cubin_variable *variable, void *context),

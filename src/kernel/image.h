@@ -2,7 +2,7 @@
 #ifndef PTRGUARD_KERNEL_IMAGE_H
 #define PTRGUARD_KERNEL_IMAGE_H
 
-#include "src/kernel/cubin.h"
+#include "src/kernel/ptx.h"
 
 /* Code given to the driver from the heap is copied, since the program may free it. Past these it is not kept. */
 enum { IMAGE_MOST_COPIED_BYTES = 8 << 20, IMAGE_MOST_COPIED_IN_ALL = 64 << 20 };
@@ -13,14 +13,19 @@ struct image {
     size_t count;       /* 0 once it is unloaded */
     bool is_copy;
     bool is_ptx_text;
+    struct ptx_program *ptx; /* through image_ptx */
 };
 
 /* `address` is nvcc's wrapper of a fat binary, a fat binary, PTX, or something that is not understood. */
 struct image image_open(uintptr_t address);
 void image_close(struct image *image);
 
-/* As cubin_parameters and cubin_each_variable, from the first cubin that has any answer. */
-int image_parameters(const struct image *image, const char *kernel, struct parameter_place *out);
+/* The newest PTX that a GPU of this architecture could run; 0 takes any. Unpacked on first use. Null if unloaded. */
+struct ptx_program *image_ptx(struct image *image, unsigned architecture);
+
+/* As cubin_parameters and cubin_each_variable, from the first cubin that has any answer. Parameters come from the PTX
+ * when there is no cubin. */
+int image_parameters(struct image *image, const char *kernel, struct parameter_place *out);
 bool image_each_variable(const struct image *image, bool (*visit)(const struct cubin_variable *variable, void *context),
                          void *context);
 

@@ -69,8 +69,7 @@ static void find_words(struct kernel *kernel) {
     }
 }
 
-struct kernel *kernel_create(const char *mangled_name, const struct image *image, uintptr_t driver_handle,
-                             stack_id launch) {
+struct kernel *kernel_create(const char *mangled_name, struct image *image, uintptr_t driver_handle, stack_id launch) {
     static struct parameter_place places[KERNEL_MOST_PARAMETERS];
     struct kernel *kernel = alloc_zeroed(1, sizeof *kernel);
     kernel->mangled_name = text_intern(mangled_name);

@@ -7,6 +7,8 @@
 #include "src/program/stack.h"
 #include "src/program/type.h"
 
+struct verdicts;
+
 struct kernel_parameter {
     struct parameter_place place;
     const struct type *type; /* null when unknown */
@@ -20,7 +22,7 @@ struct kernel_word {
 
 struct kernel {
     const char *mangled_name;
-    const struct image *image; /* null when unknown */
+    struct image *image; /* null when unknown */
     bool has_signature;
     struct kernel_parameter *parameters;
     size_t parameter_count;
@@ -28,10 +30,10 @@ struct kernel {
     struct kernel_word *words;
     size_t word_count;
     uint64_t launches;
+    struct verdicts *verdicts; /* of its rehearsals */
 };
 
-struct kernel *kernel_create(const char *mangled_name, const struct image *image, uintptr_t driver_handle,
-                             stack_id launch);
+struct kernel *kernel_create(const char *mangled_name, struct image *image, uintptr_t driver_handle, stack_id launch);
 
 /* Copies a launch's arguments side by side into `out`, which has room for `argument_bytes`. False if there are none. */
 bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsigned char *out);

@@ -14,6 +14,12 @@ struct walk {
     size_t samples;
 };
 
+static struct walk last_walk;
+
+bool reach_has_just_walked(const struct allocation *allocation) {
+    return allocation->contents && allocation->contents->walked_in == last_walk.serial;
+}
+
 bool link_is_suspect(const struct link *link) {
     return link->space != SPACE_UNKNOWN && !space_is_device_usable(link->space);
 }
@@ -90,7 +96,7 @@ static bool may_lead_to_pointers(const struct link *link) {
  * pages, which is why it is brief and only where the type allows pointers. */
 static bool sample_shared_memory(struct walk *walk, const struct link *link) {
     struct allocation *holder = link->target;
-    if (holder->contents && holder->contents->walked_in == walk->serial)
+    if (reach_has_just_walked(holder))
         return true;
     contents_drop(holder);
     if (!may_lead_to_pointers(link))
@@ -115,16 +121,16 @@ static void follow(struct walk *walk, const struct link *link) {
 }
 
 const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, bool follows_memory) {
-    static struct walk walk;
-    walk.serial++;
-    walk.is_thorough = kernel->launches < REACH_THOROUGH_LAUNCHES;
-    walk.samples = walk.reach.count = walk.reach.suspects = 0;
-    walk.reach.is_opaque = false;
+    struct walk *walk = &last_walk;
+    walk->serial++;
+    walk->is_thorough = kernel->launches < REACH_THOROUGH_LAUNCHES;
+    walk->samples = walk->reach.count = walk->reach.suspects = 0;
+    walk->reach.is_opaque = false;
     for (const struct kernel_word *word = kernel->words; word < kernel->words + kernel->word_count; word++) {
         uintptr_t value = 0;
         memcpy(&value, arguments + word->offset, WORD);
         if (word->pointer || (value >= NULL_PAGE_END && value >> 47 == 0))
-            add_link(&walk,
+            add_link(walk,
                      &(struct link){.value = value,
                                     .pointer = word->pointer,
                                     .offset = word->offset,
@@ -133,12 +139,12 @@ const struct reach *reach_walk(const struct kernel *kernel, const unsigned char 
                      SPACE_UNKNOWN);
     }
     if (!follows_memory)
-        return &walk.reach;
+        return &walk->reach;
     for (struct allocation *symbol = registry_symbols(); symbol; symbol = symbol->next)
-        walk_contents(&walk, symbol, NULL);
-    for (size_t i = 0; i < walk.reach.count; i++)
-        follow(&walk, &walk.reach.links[i]);
-    return &walk.reach;
+        walk_contents(walk, symbol, NULL);
+    for (size_t i = 0; i < walk->reach.count; i++)
+        follow(walk, &walk->reach.links[i]);
+    return &walk->reach;
 }
 
 void reach_expose(const struct reach *reach) {

@@ -35,6 +35,9 @@ struct reach {
 /* Without `follows_memory`, only the arguments themselves. */
 const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, bool follows_memory);
 
+/* Whether the last walk looked at this allocation's contents. */
+bool reach_has_just_walked(const struct allocation *allocation);
+
 /* A host, null, freed or wild address. It proves nothing until the kernel dereferences it. */
 bool link_is_suspect(const struct link *link);
 

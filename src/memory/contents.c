@@ -153,15 +153,17 @@ void contents_note_launch(bool is_opaque) {
     opaque_launches += is_opaque;
 }
 
-bool contents_read(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value) {
+bool contents_recall(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value,
+                     bool *is_certain) {
     const struct contents *contents = allocation->contents;
     size_t first = offset % WORD;
     if (!contents || offset / WORD >= contents->count || first + size > WORD)
         return false;
     const struct stored_word *word = &contents->words[offset / WORD];
     unsigned char needed = byte_mask(first, size);
-    if ((word->known & needed) != needed || !contents_is_certain(allocation, word))
+    if ((word->known & needed) != needed)
         return false;
+    *is_certain = contents_is_certain(allocation, word);
     *value = 0;
     memcpy(value, (const char *)&word->value + first, size);
     return true;

@@ -40,8 +40,9 @@ void contents_drop(struct allocation *allocation);
 void contents_note_launch(bool is_opaque);
 /* False if a kernel may have changed the word since it was stored. */
 bool contents_is_certain(const struct allocation *allocation, const struct stored_word *word);
-/* Up to 8 bytes, if all are known and certain. */
-bool contents_read(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value);
+/* Up to 8 bytes within one word, if all are known. */
+bool contents_recall(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value,
+                     bool *is_certain);
 
 /* Goes up with every change to any contents. */
 uint64_t contents_changes(void);

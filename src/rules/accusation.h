@@ -2,7 +2,7 @@
 #ifndef PTRGUARD_RULES_ACCUSATION_H
 #define PTRGUARD_RULES_ACCUSATION_H
 
-#include "src/kernel/reach.h"
+#include "src/kernel/verdict.h"
 #include "src/rules/by_value.h"
 
 enum { ACCUSATION_MOST_STEPS = 5 };
@@ -10,6 +10,7 @@ enum { ACCUSATION_MOST_STEPS = 5 };
 enum evidence {
     EVIDENCE_NONE,        /* a note */
     EVIDENCE_DECLARATION, /* a pointer parameter is given a host object: a warning */
+    EVIDENCE_REHEARSAL,   /* the kernel will dereference it */
     EVIDENCE_FAULT,       /* the kernel faulted, and this is the likely reason */
 };
 
@@ -33,6 +34,7 @@ struct accusation {
     bool is_reference;
     stack_id stored_at;
     const char *variable; /* the device variable that is misused */
+    struct proof proof;   /* with EVIDENCE_REHEARSAL */
     bool has_lost_allocation;
     struct lost_allocation lost;
 };

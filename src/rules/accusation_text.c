@@ -149,6 +149,14 @@ static finding_id report_as_its_own(const struct wording *wording) {
                   i + 1 == accusation->step_count);
     draft_relate(&finding, "launch", accusation->launch, "%s %s (%s)", wording->kernel, wording->outcome,
                  wording->subject);
+    if (accusation->proof.line)
+        draft_relate_place(&finding, "kernel",
+                           &(struct place){.file = accusation->proof.file,
+                                           .line = accusation->proof.line,
+                                           .function = demangle_name(accusation->kernel->mangled_name),
+                                           .module = stack_user_place(accusation->launch)->module,
+                                           .user = true},
+                           "the kernel does so here");
     draft_history(&finding, NULL, wording->target);
     draft_relate(&finding, "copy", accusation->stored_at, "the pointer was copied to the device here");
     if (wording->target->space == SPACE_NULL)
@@ -163,6 +171,7 @@ finding_id accusation_report(const struct accusation *accusation, enum evidence 
     } by_evidence[] = {
         [EVIDENCE_NONE] = {SEVERITY_NOTE, "will fault if it follows that pointer"},
         [EVIDENCE_DECLARATION] = {SEVERITY_WARNING, "takes it as a pointer that the device cannot follow"},
+        [EVIDENCE_REHEARSAL] = {SEVERITY_ERROR, NULL},
         [EVIDENCE_FAULT] = {SEVERITY_ERROR, "faulted, most likely on it"},
     };
     struct wording wording = {accusation,
@@ -172,6 +181,10 @@ finding_id accusation_report(const struct accusation *accusation, enum evidence 
                               by_evidence[evidence].outcome,
                               by_evidence[evidence].severity,
                               false};
+    static const char *const accesses[] = {
+        [ACCESS_READ] = "reads through it", [ACCESS_WRITE] = "writes through it", [ACCESS_CALL] = "calls it"};
+    if (evidence == EVIDENCE_REHEARSAL)
+        wording.outcome = accesses[accusation->proof.access];
     wording.works_here = space_is_pageable(wording.target->space) && accusation->rule != RULE_HOST_VTABLE &&
                          wording.target->space != SPACE_HOST_CODE && world.device->reads_pageable_memory();
     if (wording.works_here && (!check_options->warn_pageable || evidence == EVIDENCE_FAULT))

@@ -13,9 +13,9 @@ enum { MOST_ACCUSED_AT_ONCE = 4, MOST_CASES = 4096 };
 struct case_key {
     stack_id launch;
     stack_id stored_at;
-    size_t parameter;
-    size_t offset;
-    uint64_t space;
+    uint32_t offset; /* among the arguments */
+    uint16_t parameter;
+    uint16_t space;
 };
 
 struct known_case {
@@ -31,8 +31,13 @@ static struct known_case *cases;
 
 static struct known_case *case_of(struct check *check, const struct link *link) {
     /* Every entry of a table that one copy uploaded is the same mistake. */
-    struct case_key key = {check_stack(check), link->stored_at, link->parameter, link->holder ? SIZE_MAX : link->offset,
-                           link->space};
+    struct case_key key;
+    memset(&key, 0, sizeof key);
+    key.launch = check_stack(check);
+    key.stored_at = link->stored_at;
+    key.offset = link->holder ? UINT32_MAX : (uint32_t)link->offset;
+    key.parameter = (uint16_t)link->parameter;
+    key.space = (uint16_t)link->space;
     struct known_case *known = NULL;
     HASH_FIND(hh, cases, &key, sizeof key, known);
     if (!known && HASH_COUNT(cases) < MOST_CASES) {
@@ -74,32 +79,84 @@ static bool is_worth_suspecting(struct check *check, const struct link *link) {
     return link_is_suspect(link) && (link->space != SPACE_NULL || !check_is_from_library(check));
 }
 
+/* Uninitialised numbers that were uploaded can hold old addresses. */
+static bool is_worth_a_note(const struct link *link) {
+    const struct type *element = link->parent ? type_target(link->parent->pointer) : NULL;
+    return !element ||
+           (element->kind != TYPE_FLOAT && (element->kind != TYPE_INTEGER || element->size == sizeof(void *)));
+}
+
 static bool is_really_bad(const struct link *link) {
     struct location at = location_of(link->value);
     location_confirm(&at);
     return !space_is_device_usable(at.space);
 }
 
-static void judge_suspect(struct check *check, const struct link *link) {
+static void judge_undecided(struct check *check, const struct link *link, const struct kernel_verdict *verdict) {
     struct known_case *known = case_of(check, link);
     if (!known)
         return;
-    if (is_declared_host_argument(check, link) && is_really_bad(link))
+    if (!verdict->has_code && is_declared_host_argument(check, link) && is_really_bad(link))
         convict(check, known, EVIDENCE_DECLARATION);
     else if (world.device->runs_kernels)
         gpu_failure_suspect(&known->accusation, likelihood(link), check->event->stream);
-    else
+    else if (verdict->was_rehearsed && is_worth_a_note(link))
         convict(check, known, EVIDENCE_NONE);
 }
 
-static void judge_suspects(struct check *check, const struct reach *reach) {
-    size_t accused = 0;
-    for (const struct link *link = reach->links; link < reach->links + reach->count && accused < MOST_ACCUSED_AT_ONCE;
-         link++)
-        if (is_worth_suspecting(check, link)) {
-            judge_suspect(check, link);
-            accused += link->space != SPACE_NULL;
+static void judge_proved(struct check *check, const struct link *link, const struct proof *proof) {
+    struct known_case *known = case_of(check, link);
+    if (!known)
+        return;
+    /* The case may have been opened for a neighbour in the same table, or while the memory was someone else's. */
+    if (!known->is_reported || known->evidence < EVIDENCE_REHEARSAL)
+        accusation_make(check, link, &known->accusation);
+    known->accusation.proof = *proof;
+    convict(check, known, EVIDENCE_REHEARSAL);
+}
+
+/* Of a long table, the first entries and the last, which are the ones that the rehearsed threads read. */
+static void gather(struct check *check, const struct reach *reach, bool only_freed, struct suspects *out) {
+    enum { HALF = REHEARSAL_MOST_SUSPECTS / 2 };
+    size_t seen = 0;
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
+        if ((!only_freed || link->space == SPACE_FREED) && is_worth_suspecting(check, link)) {
+            out->links[seen < HALF ? seen : HALF + seen % HALF] = link;
+            seen++;
         }
+    out->count = seen < REHEARSAL_MOST_SUSPECTS ? seen : REHEARSAL_MOST_SUSPECTS;
+    out->knows_memory = !check->is_deferred;
+}
+
+/* A library's PTX runs to megabytes, which old addresses in a struct's padding are not worth. */
+static bool is_worth_rehearsing(struct check *check, const struct suspects *suspects) {
+    for (size_t i = 0; i < suspects->count; i++)
+        if (suspects->links[i]->pointer)
+            return true;
+    return !check_is_from_library(check);
+}
+
+static void judge_suspects(struct check *check, const struct reach *reach, const unsigned char *arguments,
+                           bool only_freed) {
+    static const struct rehearsal_result unrehearsed = {.undecided = UINT64_MAX};
+    struct suspects suspects;
+    gather(check, reach, only_freed, &suspects);
+    if (!suspects.count)
+        return;
+    struct kernel_verdict verdict = {.result = &unrehearsed};
+    if (is_worth_rehearsing(check, &suspects))
+        verdict = kernel_verdict(check->kernel, &check->event->launch, arguments, &suspects);
+    const struct rehearsal_result *result = verdict.result;
+    for (size_t i = 0, accused = 0; i < suspects.count && accused < MOST_ACCUSED_AT_ONCE; i++) {
+        const struct link *link = suspects.links[i];
+        if (result->proved >> i & 1)
+            judge_proved(check, link, &result->proofs[i]);
+        else if (!result->proved && result->undecided >> i & 1)
+            judge_undecided(check, link, &verdict);
+        else
+            continue;
+        accused += link->space != SPACE_NULL;
+    }
 }
 
 static void note_uses(struct check *check, const struct reach *reach) {
@@ -128,17 +185,14 @@ void launch_check(struct check *check, const unsigned char *arguments) {
     const struct reach *reach = reach_walk(check->kernel, arguments, !check->is_deferred);
     note_uses(check, reach);
     if (reach->suspects)
-        judge_suspects(check, reach);
+        judge_suspects(check, reach, arguments, false);
     overwrite_note_launch(check, check->is_deferred ? NULL : reach);
     reach_expose(reach);
     check->kernel->launches++;
 }
 
 void launch_recheck(struct check *check, const unsigned char *arguments, stack_id graph_launch) {
-    const struct reach *reach = reach_walk(check->kernel, arguments, false);
-    for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
-        if (link->space == SPACE_FREED && is_worth_suspecting(check, link))
-            judge_suspect(check, link);
+    judge_suspects(check, reach_walk(check->kernel, arguments, false), arguments, true);
     if (check->finding)
         draft_symptom(check->finding, SEVERITY_NOTE, graph_launch, "the graph runs that kernel again here");
 }

@@ -30,6 +30,11 @@ static struct allocation *add(uintptr_t start, size_t size) {
     return registry_add(&(struct allocation){.start = start, .size = size, .call = "cudaMalloc"});
 }
 
+static bool read_certain(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value) {
+    bool is_certain = false;
+    return contents_recall(allocation, offset, size, value, &is_certain) && is_certain;
+}
+
 static uint32_t next_random(uint64_t *seed) {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
     return (uint32_t)(*seed >> 33);
@@ -133,11 +138,11 @@ static void a_patch_replaces_only_its_own_bytes(void **state) {
     struct allocation *object = add(BASE, sizeof words);
     contents_store(object, 0, words, sizeof words, 0);
     contents_store(object, 4, &patch, sizeof patch, 0);
-    assert_true(contents_read(object, 0, 8, &value));
+    assert_true(read_certain(object, 0, 8, &value));
     assert_int_equal(value, 0x0000000722222222);
     contents_forget(object, 8, 1);
-    assert_false(contents_read(object, 8, 8, &value));
-    assert_true(contents_read(object, 4, 4, &value));
+    assert_false(read_certain(object, 8, 8, &value));
+    assert_true(read_certain(object, 4, 4, &value));
 }
 
 static void a_kernel_that_had_the_address_makes_contents_uncertain(void **state) {
@@ -150,15 +155,15 @@ static void a_kernel_that_had_the_address_makes_contents_uncertain(void **state)
     contents_store(unseen, 0, words, sizeof words, 0);
     seen->exposed = true;
     contents_note_launch(false);
-    assert_false(contents_read(seen, 8, 8, &value));
-    assert_true(contents_read(unseen, 8, 8, &value));
+    assert_false(read_certain(seen, 8, 8, &value));
+    assert_true(read_certain(unseen, 8, 8, &value));
 
     contents_store(seen, 0, words, 8, 0);
-    assert_true(contents_read(seen, 0, 8, &value));
-    assert_false(contents_read(seen, 8, 8, &value));
+    assert_true(read_certain(seen, 0, 8, &value));
+    assert_false(read_certain(seen, 8, 8, &value));
 
     contents_note_launch(true);
-    assert_false(contents_read(unseen, 8, 8, &value));
+    assert_false(read_certain(unseen, 8, 8, &value));
 }
 
 int main(void) {
