@@ -59,6 +59,7 @@ static bool may_be_address(const struct type *parameter, size_t offset, const st
 }
 
 static void find_words(struct kernel *kernel) {
+    kernel->words = alloc_zeroed(1, sizeof *kernel->words);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const struct kernel_parameter *parameter = &kernel->parameters[i];
         const struct type *pointer = NULL;

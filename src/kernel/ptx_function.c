@@ -329,6 +329,8 @@ static void resolve_names(struct parser *parser) {
 
 bool ptx_parse_function(const char *start, const char *end, bool is_kernel, struct ptx_code *out) {
     struct parser parser = {.scanner = ptx_scan_begin(start, end), .code = out};
+    out->instructions = alloc_zeroed(1, sizeof *out->instructions);
+    out->operands = alloc_zeroed(1, sizeof *out->operands);
     parse_heading(&parser, is_kernel);
     if (!parser.has_failed)
         parse_body(&parser);

@@ -26,6 +26,7 @@ struct allocation {
     bool in_graph;         /* a graph allocates it anew at each launch */
     bool written_unseen;   /* by a graph or another process, so nothing is kept of its contents */
     bool exposed;          /* some kernel has had its address, so any later one may write to it */
+    bool may_hold_results; /* some kernel has had a pointer to it that is not declared const */
     bool in_parameter;     /* only a by-value parameter is known to hold its address */
     struct allocation *prev, *next;
 };

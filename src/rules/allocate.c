@@ -7,6 +7,7 @@
 #include "src/rules/clobber.h"
 #include "src/rules/sizeof_pointer.h"
 #include "src/rules/slot.h"
+#include "src/rules/unrun.h"
 
 static stack_id last_failure;
 
@@ -32,8 +33,9 @@ static size_t size_from_device(uintptr_t start) {
 static bool may_be_in_parameter(struct check *check) {
     struct allocation *unused = NULL;
     const struct site *site = check_site(check);
-    return site->has_debug_info ? site->parameter != NULL
-                                : location_space(check->event->slot, &unused) == SPACE_HOST_STACK;
+    if (site->has_debug_info)
+        return site->parameter != NULL;
+    return location_space(check->event->slot, &unused) == SPACE_HOST_STACK && !check_is_from_library(check);
 }
 
 void allocate_after(struct check *check) {
@@ -54,6 +56,8 @@ void allocate_after(struct check *check) {
     };
     if (event->memory == MEMORY_IPC)
         made.size = size_from_device(made.start);
+    if (!made.start)
+        unrun_note_empty_allocation();
     if (!made.start || !made.size)
         return;
     if (pitch) {

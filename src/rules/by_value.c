@@ -26,22 +26,25 @@ void by_value_study(struct check *check) {
     site->passed = call_passed_on_entry(frames, (struct written){variable.name, variable.depth}).text;
 }
 
+static bool has_returned(struct check *check, const struct allocation *allocation) {
+    const struct site *site = site_of(allocation->allocated_at);
+    size_t depth = site->has_debug_info ? site->parameter_depth : stack_user_depth(allocation->allocated_at);
+    return !stack_still_inside(allocation->allocated_at, depth, check_stack(check));
+}
+
 void by_value_note_use(struct check *check, struct allocation *allocation) {
-    if (allocation && allocation->in_parameter &&
-        !stack_still_inside(allocation->allocated_at, site_of(allocation->allocated_at)->parameter_depth,
-                            check_stack(check)))
+    if (allocation && allocation->in_parameter && has_returned(check, allocation))
         allocation->in_parameter = false;
 }
 
 static bool is_lost(struct check *check, const struct allocation *allocation, size_t *scans) {
-    const struct site *site = site_of(allocation->allocated_at);
     struct variable holder;
-    if (site->has_debug_info)
-        return allocation->in_parameter &&
-               !stack_still_inside(allocation->allocated_at, site->parameter_depth, check_stack(check)) &&
-               !variable_pointing_at(check_frames(check), allocation->start, &holder);
-    /* Without debug information: the slot was in a frame that is gone, and no copy of the address is left anywhere. */
-    return allocation->in_parameter && !stack_called_by_library(allocation->allocated_at) && (*scans)++ < MOST_SCANS &&
+    if (!allocation->in_parameter || !has_returned(check, allocation))
+        return false;
+    if (site_of(allocation->allocated_at)->has_debug_info)
+        return !variable_pointing_at(check_frames(check), allocation->start, &holder);
+    /* Without debug information the slot may have been any local, so no copy of the address may be left anywhere. */
+    return (*scans)++ < MOST_SCANS &&
            !references_may_exist(check_frames(check), allocation->start, allocation->size, 0);
 }
 

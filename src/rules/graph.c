@@ -161,7 +161,7 @@ static void recheck_transfer(struct check *check, stack_id graph_launch) {
 void graph_before_launch(struct check *check) {
     struct graph *graph = find_graph(check->event->handle[0]);
     launch_check(check, NULL);
-    if (!graph || graph->frees_seen == registry_frees())
+    if (!graph || !graph->node_count || graph->frees_seen == registry_frees())
         return;
     graph->frees_seen = registry_frees();
     for (struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {

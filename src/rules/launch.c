@@ -6,6 +6,7 @@
 #include "src/rules/draft.h"
 #include "src/rules/gpu_failure.h"
 #include "src/rules/overwrite.h"
+#include "src/rules/unrun.h"
 
 enum { MOST_ACCUSED_AT_ONCE = 4, MOST_CASES = 4096 };
 
@@ -96,7 +97,8 @@ static void judge_undecided(struct check *check, const struct link *link, const 
     struct known_case *known = case_of(check, link);
     if (!known)
         return;
-    if (!verdict->has_code && is_declared_host_argument(check, link) && is_really_bad(link))
+    if (!verdict->has_code && is_declared_host_argument(check, link) && !unrun_may_explain(link->value) &&
+        is_really_bad(link))
         convict(check, known, EVIDENCE_DECLARATION);
     else if (world.device->runs_kernels)
         gpu_failure_suspect(&known->accusation, likelihood(link), check->event->stream);
@@ -112,7 +114,7 @@ static void judge_proved(struct check *check, const struct link *link, const str
     if (!known->is_reported || known->evidence < EVIDENCE_REHEARSAL)
         accusation_make(check, link, &known->accusation);
     known->accusation.proof = *proof;
-    convict(check, known, EVIDENCE_REHEARSAL);
+    convict(check, known, unrun_may_explain(link->value) ? EVIDENCE_NONE : EVIDENCE_REHEARSAL);
 }
 
 /* Of a long table, the first entries and the last, which are the ones that the rehearsed threads read. */
@@ -162,6 +164,7 @@ static void judge_suspects(struct check *check, const struct reach *reach, const
 static void note_uses(struct check *check, const struct reach *reach) {
     for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
         by_value_note_use(check, link->target);
+        unrun_note_link(link);
         if (link->target && link->target->size_finding)
             gpu_failure_expect(link->target->size_finding, check->event->stream);
     }
@@ -183,9 +186,9 @@ void launch_check(struct check *check, const unsigned char *arguments) {
     }
     /* What memory will hold when a graph runs is not known while it is being built. */
     const struct reach *reach = reach_walk(check->kernel, arguments, !check->is_deferred);
-    note_uses(check, reach);
     if (reach->suspects)
         judge_suspects(check, reach, arguments, false);
+    note_uses(check, reach);
     overwrite_note_launch(check, check->is_deferred ? NULL : reach);
     reach_expose(reach);
     check->kernel->launches++;

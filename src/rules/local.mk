@@ -49,4 +49,6 @@ libanalysis_la_SOURCES += \
 	src/rules/status.c \
 	src/rules/status.h \
 	src/rules/transfer.c \
-	src/rules/transfer.h
+	src/rules/transfer.h \
+	src/rules/unrun.c \
+	src/rules/unrun.h

@@ -5,6 +5,7 @@
 #include "src/rules/draft.h"
 #include "src/rules/round_trip.h"
 #include "src/rules/status.h"
+#include "src/rules/unrun.h"
 
 #include <string.h>
 
@@ -88,7 +89,8 @@ static void report_wild_free(struct check *check, struct party *party) {
 
 /* Libraries free after a reset, and at exit, without minding the error. */
 static void judge(struct check *check, struct party *party, bool is_right_call) {
-    if (check_is_from_library(check) || check_repeats(check, check_site(check)->rule))
+    if (check_is_from_library(check) || unrun_may_explain(party->at.address) ||
+        check_repeats(check, check_site(check)->rule))
         return;
     const char *symptom =
         text_intern_printf("so this %s is given %s", check->event->call, space_phrase(party->at.space));

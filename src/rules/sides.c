@@ -8,6 +8,7 @@
 #include "src/rules/overflow.h"
 #include "src/rules/round_trip.h"
 #include "src/rules/status.h"
+#include "src/rules/unrun.h"
 
 struct scene {
     struct check *check;
@@ -163,7 +164,7 @@ static bool repeats_any(struct check *check) {
 }
 
 static void judge(struct check *check, struct party *parties, size_t count, struct party *wrong) {
-    if (repeats_any(check))
+    if (repeats_any(check) || unrun_may_explain(wrong->at.address))
         return;
     struct scene scene = {check, parties, count, wrong, party_name(check, wrong), party_title(check, wrong)};
     struct device_variable variable;

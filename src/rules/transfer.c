@@ -10,6 +10,7 @@
 #include "src/rules/round_trip.h"
 #include "src/rules/sides.h"
 #include "src/rules/sizeof_pointer.h"
+#include "src/rules/unrun.h"
 
 static bool is_empty(const struct event *event) {
     return !event->width || !event->height || !event->depth;
@@ -51,6 +52,7 @@ void transfer_before(struct check *check) {
     if (count == 2 && !check->is_deferred) {
         overwrite_note_copy(check, parties);
         round_trip_note_copy(check, parties);
+        unrun_note_copy(check, parties);
     }
     note_uses(check, parties, count);
 }

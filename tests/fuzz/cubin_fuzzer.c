@@ -1,0 +1,26 @@
+#include "tests/fuzz/fuzzer.h"
+
+#include "src/base/alloc.h"
+#include "src/kernel/cubin.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_variable(const struct cubin_variable *variable, void *context) {
+    const struct bytes *cubin = context;
+    const unsigned char *initial = variable->initial;
+    assert(strlen(variable->name) < cubin->size);
+    assert(!initial || (initial >= cubin->data && initial + variable->size <= cubin->data + cubin->size));
+    return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static struct parameter_place places[KERNEL_MOST_PARAMETERS];
+    char *cubin = alloc_copy(data, size);
+    int count = cubin_parameters(cubin, size, "seed", places);
+    assert(count <= KERNEL_MOST_PARAMETERS);
+    cubin_each_variable(cubin, size, check_variable, &(struct bytes){(const unsigned char *)cubin, size});
+    free(cubin);
+    return 0;
+}

@@ -1,0 +1,57 @@
+/* Reads the text, then rehearses its kernel `seed` on arguments that are all suspects. */
+#include "tests/fuzz/fuzzer.h"
+
+#include "src/base/alloc.h"
+#include "src/kernel/rehearsal.h"
+
+#include <assert.h>
+
+enum { HOLDER = 0x10000000 };
+
+static enum knowledge read_anything(void *context, enum suspect_home home, uintptr_t address, size_t size,
+                                    uint64_t *value) {
+    (void)context;
+    (void)home;
+    *value = size == sizeof *value ? HOLDER : 3;
+    return (enum knowledge)(address / sizeof *value % 3);
+}
+
+static uintptr_t any_variable(void *context, const char *name) {
+    (void)context;
+    return (uintptr_t)(unsigned char)name[0] << 16;
+}
+
+/* Seldom, since a proof ends the rehearsal. */
+static bool is_seldom_bad(void *context, size_t suspect, uintptr_t address) {
+    (void)context;
+    return (address + suspect) % 61 == 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const uint64_t arguments[PTX_MOST_FRAME_BYTES / sizeof(uint64_t)] = {HOLDER, HOLDER + 64, 40, 0};
+    static const struct rehearsal_suspect suspects[] = {{HOME_ARGUMENTS, 8, 0, 0, true},
+                                                        {HOME_ARGUMENTS, 24, 0, 0, false},
+                                                        {HOME_MEMORY, HOLDER + 8, HOLDER, 64, true}};
+    static const struct launch launch = {.grid = {3, 1, 2}, .block = {32, 2, 1}};
+    static struct rehearsal_result result;
+    struct ptx_program *program = ptx_create();
+    ptx_add(program, alloc_copy(data, size), size);
+    const struct ptx_code *code = ptx_function(program, "seed");
+    const struct parameter_place *last =
+        code && code->parameter_count ? &code->parameters[code->parameter_count - 1] : NULL;
+    rehearsal_run(&(struct rehearsal){.program = program,
+                                      .kernel = "seed",
+                                      .launch = &launch,
+                                      .arguments = (const unsigned char *)arguments,
+                                      .argument_bytes = last ? last->offset + last->size : 0,
+                                      .suspects = suspects,
+                                      .suspect_count = ARRAY_LENGTH(suspects),
+                                      .read = read_anything,
+                                      .variable = any_variable,
+                                      .is_bad = is_seldom_bad},
+                  &result);
+    assert(!(result.proved & result.undecided));
+    assert(code || !result.proved);
+    ptx_destroy(program);
+    return 0;
+}
