@@ -40,10 +40,20 @@ static enum space refine(const struct walk *walk, const struct link *link) {
     return location.space;
 }
 
+/* One past the end of an allocation, or biased to before its start: the kernel can write to one that is not known. */
+static bool is_astray(const struct link *link) {
+    enum { MOST_BIAS = 4096 };
+    if (link->space != SPACE_UNKNOWN && link->space != SPACE_WILD)
+        return false;
+    return (link->pointer && !points_to_function(link->pointer)) || registry_may_hold(link->value - 1) ||
+           registry_may_hold(link->value + MOST_BIAS);
+}
+
 static void add_link(struct walk *walk, struct link *link, enum space when_stored) {
     link->space = location_space(link->value, &link->target);
     if (link->space == SPACE_UNKNOWN && space_is_pageable(when_stored))
         link->space = SPACE_HOST; /* a block since freed, or a frame since left */
+    walk->reach.is_opaque |= is_astray(link);
     link->space = refine(walk, link);
     if (link->space == SPACE_UNKNOWN)
         return;

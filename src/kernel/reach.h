@@ -29,7 +29,7 @@ struct reach {
     struct link links[REACH_MOST_LINKS];
     size_t count;
     size_t suspects;
-    bool is_opaque; /* it leads to memory that the host writes directly, or to too much */
+    bool is_opaque; /* it leads to memory that the host writes directly, to no known allocation, or to too much */
 };
 
 /* Without `follows_memory`, only the arguments themselves. */

@@ -204,7 +204,7 @@ static bool speculate_once(struct thread *thread, struct activation_record *func
 }
 
 /* Returns where the paths meet. */
-static size_t speculate(struct thread *thread, struct activation_record *function, size_t index) {
+static size_t speculate(struct thread *thread, struct activation_record *function, size_t index, bool has_looped) {
     struct region region = region_around(thread, function->code, index);
     bool *reached = alloc_zeroed(region.end - region.start + 1, sizeof *reached);
     reached[index - region.start] = true;
@@ -220,6 +220,9 @@ static size_t speculate(struct thread *thread, struct activation_record *functio
             give_up(thread);
     }
     thread->speculation--;
+    for (size_t at = index; has_looped && at < region.end; at++)
+        if (reached[at - region.start])
+            step_forget_results(function, &function->code->instructions[at]);
     free(reached);
     return region.end;
 }
@@ -234,7 +237,7 @@ static void run_function(struct thread *thread, struct activation_record *functi
         if (runs == IS_FALSE) {
             at++;
         } else if (runs == IS_EITHER || (loops && ++rounds > MOST_LOOP_ROUNDS)) {
-            at = speculate(thread, function, at);
+            at = speculate(thread, function, at, rounds > 0);
         } else if (instruction->operation == PTX_BRANCH) {
             at = instruction->target;
         } else if (instruction->operation == PTX_RETURN) {

@@ -3,6 +3,8 @@
 
 #define LEAST_POINTER ((uint64_t)1 << 32)
 
+enum { MOST_INDEX_SHIFT = 16 };
+
 static uint64_t fit(uint64_t bits, struct ptx_type type) {
     if (type.bits >= 64)
         return bits;
@@ -12,15 +14,27 @@ static uint64_t fit(uint64_t bits, struct ptx_type type) {
 }
 
 struct value value_as(struct value value, struct ptx_type type) {
-    if (value_is_number(value))
+    if (value_is_number(value)) {
         value.bits = fit(value.bits, type);
-    else if (type.bits < 64 && value.base != BASE_SHARED)
+    } else if (type.bits < 64 && value.base != BASE_SHARED) {
         value = value_blur(value, value);
+        value.is_index = true;
+    }
     return value;
 }
 
+static bool is_small(struct value value) {
+    return value_is_number(value) ? value.bits + LEAST_POINTER < 2 * LEAST_POINTER : value.is_index;
+}
+
+static struct value blur_numbers(struct value a, struct value b) {
+    struct value result = value_blur(a, b);
+    result.is_index = is_small(a) && is_small(b);
+    return result;
+}
+
 struct value value_either(struct value a, struct value b) {
-    struct value either = value_blur(a, b);
+    struct value either = blur_numbers(a, b);
     if (a.certainty && b.certainty && a.base == b.base &&
         (a.bits == b.bits || a.base == BASE_STACK || a.base == BASE_SHARED)) {
         either.bits = a.bits;
@@ -50,15 +64,16 @@ static struct value offset_pointer(struct value a, struct value b, bool subtract
     struct value pointer = swaps ? b : a;
     struct value offset = swaps ? a : b;
     if (!is_pointer(pointer) || (offset.certainty && is_pointer(offset)))
-        return value_blur(a, b);
+        return blur_numbers(a, b);
     struct value result = derived(pointer.bits, a, b);
     result.base = pointer.base;
     if (pointer.certainty == VALUE_KNOWN && value_is_number(offset))
         result.bits += subtracts ? -offset.bits : offset.bits;
     else
         result.certainty = VALUE_BASED;
-    /* What is unknown may itself be the pointer, worked out from a suspect. */
-    result.is_doubtful |= !offset.certainty && offset.suspects;
+    /* What is unknown may itself be the pointer, worked out from a suspect; or it may relocate one into device memory.
+     */
+    result.is_doubtful |= !offset.certainty && (offset.suspects || (pointer.suspects && !offset.is_index));
     return result;
 }
 
@@ -147,6 +162,14 @@ static bool is_addition(const struct ptx_instruction *instruction, struct value 
                                                  value_is_number(b) && b.bits < FRAME_ALIGNMENT && !(a.bits & b.bits));
 }
 
+/* Scaled by more than an element or a row, an unknown number can span the distance to device memory. */
+static bool outgrows_index(enum ptx_operation operation, struct value scale) {
+    if (operation == PTX_SHIFT_LEFT)
+        return !value_is_number(scale) || scale.bits > MOST_INDEX_SHIFT;
+    return (operation == PTX_MULTIPLY || operation == PTX_MULTIPLY_ADD) && value_is_number(scale) &&
+           (int64_t)scale.bits > 1 << MOST_INDEX_SHIFT;
+}
+
 static struct value binary(const struct ptx_instruction *instruction, struct value a, struct value b) {
     uint64_t bits = 0;
     if (value_is_number(a) && value_is_number(b))
@@ -155,7 +178,7 @@ static struct value binary(const struct ptx_instruction *instruction, struct val
         return settles(instruction, a) ? a : b;
     if (is_addition(instruction, a, b) || instruction->operation == PTX_SUBTRACT)
         return offset_pointer(a, b, instruction->operation == PTX_SUBTRACT);
-    return value_blur(a, b);
+    return outgrows_index(instruction->operation, b) ? value_blur(a, b) : blur_numbers(a, b);
 }
 
 static struct value choose(const struct value *sources) {

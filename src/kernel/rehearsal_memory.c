@@ -161,6 +161,28 @@ static enum suspect_home home_of(struct value address) {
     return address.base == BASE_NONE ? HOME_MEMORY : HOME_VARIABLE;
 }
 
+/* A variable has a second address, from cudaGetSymbolAddress, so stores by the other kind of address count too. */
+static bool may_have_changed(const struct thread *thread, struct value address, size_t size) {
+    for (const struct store *store = thread->stores; store < thread->stores + thread->store_count; store++)
+        if (store->home != home_of(address) ||
+            (address.bits < store->address + store->size && store->address < address.bits + size))
+            return true;
+    return thread->memory_in_doubt;
+}
+
+static void remember_store(struct thread *thread, struct value address, size_t size) {
+    if (address.certainty != VALUE_KNOWN || address.is_doubtful || thread->store_count == MOST_STORES) {
+        memory_doubt(thread);
+        return;
+    }
+    thread->result->decisive_words |= address.words;
+    for (const struct store *store = thread->stores; store < thread->stores + thread->store_count; store++)
+        if (store->address == address.bits && store->size == size && store->home == home_of(address))
+            return;
+    thread->stores[thread->store_count++] = (struct store){address.bits, size, home_of(address)};
+    thread->forgotten++;
+}
+
 static struct value load_from_device(struct thread *thread, struct value address, size_t size) {
     const struct rehearsal *rehearsal = thread->rehearsal;
     struct value value = {.words = address.words};
@@ -177,8 +199,9 @@ static struct value load_from_device(struct thread *thread, struct value address
     if (thread->stands_for_others && address.words & DEPENDS_ON_THREAD && size == CELL_BYTES && knowledge)
         value.siblings = suspects_stored_near(rehearsal, &address);
     value.certainty = knowledge ? VALUE_KNOWN : VALUE_UNKNOWN;
-    value.is_doubtful = address.is_doubtful ||
-                        (address.base != BASE_CONSTANT && (knowledge == KNOWLEDGE_STALE || thread->memory_in_doubt));
+    value.is_doubtful =
+        address.is_doubtful ||
+        (address.base != BASE_CONSTANT && (knowledge == KNOWLEDGE_STALE || may_have_changed(thread, address, size)));
     return value;
 }
 
@@ -233,7 +256,7 @@ void memory_store(struct thread *thread, const struct activation_record *functio
         return;
     memory_touch(thread, function, address, ACCESS_WRITE);
     if (may_hit_known_memory(thread, address))
-        memory_doubt(thread);
+        remember_store(thread, address, size);
     if ((!address.certainty && instruction->space == PTX_GENERIC) || (value.certainty && value.base == BASE_STACK))
         forget_stack(thread, value);
 }

@@ -6,7 +6,7 @@
 
 #define DEPENDS_ON_THREAD ((uint64_t)1 << 63)
 
-enum { CELL_BYTES = 8, STACK_CELLS = (64 << 10) / CELL_BYTES, CELLS_PER_STEP = 8 };
+enum { CELL_BYTES = 8, STACK_CELLS = (64 << 10) / CELL_BYTES, CELLS_PER_STEP = 8, MOST_STORES = 32 };
 
 enum certainty {
     VALUE_UNKNOWN,
@@ -25,6 +25,7 @@ struct value {
     unsigned char certainty;
     unsigned char base;
     bool is_doubtful; /* from memory that a kernel may have changed: good for a suspicion, never for a proof */
+    bool is_index;    /* unknown, but widened from 32 bits or fewer, so it is no distance between two allocations */
 };
 
 /* Eight bytes of the thread's own memory: kernel arguments, then call frames. */
@@ -42,19 +43,28 @@ struct activation_record {
     size_t depth;
 };
 
+/* Bytes of known device memory that the thread may have written. */
+struct store {
+    uint64_t address;
+    size_t size;
+    enum suspect_home home;
+};
+
 struct thread {
     const struct rehearsal *rehearsal;
     struct rehearsal_result *result;
     uint32_t specials[12];
     struct cell *stack;
     size_t stack_top;
+    struct store stores[MOST_STORES];
+    size_t store_count;
     size_t steps_left;
     uint64_t forgotten;   /* goes up whenever something that was known becomes unknown */
     unsigned speculation; /* above 0, the instructions may or may not run */
     unsigned hypotheses;  /* above 0, this function was called from such an instruction */
     size_t settled_from;  /* where the frames begin that exist only under that hypothesis */
     bool may_have_exited; /* so nothing more can be proved */
-    bool memory_in_doubt; /* this thread or another may have written to device memory */
+    bool memory_in_doubt; /* this thread or another may have written anywhere in device memory */
     bool has_ended;
     bool stands_for_others; /* not every thread is rehearsed */
 };
@@ -83,6 +93,8 @@ static inline struct value value_blur(struct value a, struct value b) {
 
 /* rehearsal_step.c: one instruction that is not a branch, call or return. */
 void step_execute(struct thread *thread, struct activation_record *function);
+/* For an instruction that may have been skipped in this round of a loop, leaving what an earlier round wrote. */
+void step_forget_results(struct activation_record *function, const struct ptx_instruction *instruction);
 struct value step_read(const struct thread *thread, const struct activation_record *function,
                        const struct ptx_operand *operand);
 

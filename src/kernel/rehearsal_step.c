@@ -53,7 +53,8 @@ static struct value operand_at(const struct step *step, size_t index) {
     return index < step->count ? step_read(step->thread, step->function, &step->operands[index]) : (struct value){0};
 }
 
-/* A register that only one instruction writes has that value wherever it is used, whichever way the branches went. */
+/* A register that only one instruction writes has that value wherever it is used, whichever way the branches went.
+ * Loops are the exception: see step_forget_results. */
 static void write_result(const struct step *step, size_t index, struct value value) {
     const struct ptx_operand *operand = &step->operands[index];
     if (operand->kind != PTX_REGISTER)
@@ -61,9 +62,19 @@ static void write_result(const struct step *step, size_t index, struct value val
     struct value *target = &step->function->registers[operand->index];
     if (step->thread->speculation && step->function->code->writes[operand->index] > 1) {
         value = value_either(*target, value);
-        step->thread->forgotten += value.certainty != target->certainty || value.suspects != target->suspects;
+        step->thread->forgotten += value.certainty != target->certainty || value.suspects != target->suspects ||
+                                   value.is_doubtful != target->is_doubtful || value.is_index != target->is_index;
     }
     *target = value;
+}
+
+void step_forget_results(struct activation_record *function, const struct ptx_instruction *instruction) {
+    const struct ptx_code *code = function->code;
+    for (size_t i = ptx_result_count(code, instruction); i > 0; i--) {
+        const struct ptx_operand *operand = &code->operands[instruction->first_operand + i - 1];
+        if (operand->kind == PTX_REGISTER && code->writes[operand->index] == 1)
+            function->registers[operand->index] = value_either(function->registers[operand->index], (struct value){0});
+    }
 }
 
 static void execute_unknown(const struct step *step) {

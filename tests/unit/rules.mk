@@ -1,4 +1,5 @@
-check_PROGRAMS += tests/unit/fatbin_test tests/unit/registry_test
-TESTS += tests/unit/fatbin_test tests/unit/registry_test
+check_PROGRAMS += tests/unit/fatbin_test tests/unit/registry_test tests/unit/rehearsal_test
+TESTS += tests/unit/fatbin_test tests/unit/registry_test tests/unit/rehearsal_test
 tests_unit_fatbin_test_SOURCES = tests/unit/fatbin_test.c
 tests_unit_registry_test_SOURCES = tests/unit/registry_test.c
+tests_unit_rehearsal_test_SOURCES = tests/unit/rehearsal_test.c
