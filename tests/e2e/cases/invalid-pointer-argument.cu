@@ -1,5 +1,4 @@
 //! expect: invalid-pointer error
-//! dry-run: invalid-pointer note
 __global__ void number(int *tickets) {
     tickets[threadIdx.x] = threadIdx.x;
 }

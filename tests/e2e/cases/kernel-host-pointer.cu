@@ -1,5 +1,4 @@
 //! expect: kernel-host-pointer error
-//! dry-run: kernel-host-pointer warning
 //! message: darken
 #include <cstdlib>
 

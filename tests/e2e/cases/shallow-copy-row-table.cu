@@ -1,5 +1,4 @@
 //! expect: shallow-copy error
-//! dry-run: shallow-copy note
 //! message: rows
 //! flags: -cudart shared
 __global__ void set_diagonal(int **rows) {

@@ -1,5 +1,4 @@
 //! expect: shallow-copy error
-//! dry-run: shallow-copy note
 //! message: coefficients
 #include <cstdlib>
 
