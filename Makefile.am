@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEPENDENCY_CPPFLAGS)
-AM_CFLAGS = -std=c11 -g -fvisibility=hidden $(WARNING_FLAGS)
+AM_CFLAGS = -std=c11 -g -fvisibility=hidden $(WARNING_FLAGS) $(TUNING_FLAGS)
 AM_CXXFLAGS = -g $(WARNING_FLAGS)
 SYSTEM_LIBS = -ldl -lpthread
 
@@ -61,6 +61,7 @@ include tests/unit/rules.mk
 include tests/unit/source.mk
 endif
 include tests/e2e/local.mk
+include bench/local.mk
 
 # Skipped tests must not look like a pass.
 check-local:

@@ -22,6 +22,12 @@ WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "x$enable_werror" = xyes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
+# gcc clears and copies structs of a few hundred bytes with `rep`, whose start-up costs more than a whole check.
+saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([TUNING_FLAGS], [-mstringop-strategy=libcall])])
+CFLAGS=$saved_CFLAGS
+
 PTRGUARD_DEPENDENCY_PREFIX
 PTRGUARD_REQUIRE([uthash.h], [], [], [uthash-dev])
 PTRGUARD_REQUIRE([elfutils/libdwfl.h], [dw], [dwfl_begin], [libdw-dev])

@@ -122,10 +122,18 @@ static void begin(struct call *call, enum catcher catcher, const struct raw_call
     guard_run(enter, call);
 }
 
+/* Whether there is more to do after the call has succeeded. For the commonest calls there is not. */
+static bool has_aftermath(const struct call *call) {
+    enum event_kind kind = call->raw.row->kind;
+    return !call->is_checked || call->check.is_deferred ||
+           (kind != EVENT_LAUNCH && kind != EVENT_FREE && kind != EVENT_OTHER);
+}
+
 static void end(struct call *call, int result, uintptr_t returned) {
     call->decoded.event.result = result;
     call->decoded.event.returned = returned;
-    guard_run(leave, call);
+    if (result != 0 || has_aftermath(call))
+        guard_run(leave, call);
     call->catcher = CAUGHT_BY_NONE;
 }
 

@@ -7,15 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An image stays allocated after it is unloaded, since kernels refer to it. */
-struct loaded_image {
-    struct image image;
-    struct loaded_image *prev, *next;
-};
-
 struct handle {
     uintptr_t key;
-    struct loaded_image *loaded;
+    struct image *loaded; /* stays allocated after it is unloaded, since kernels refer to it */
     const char *name; /* of a kernel; in the program's memory if registered, so good only while the image is loaded */
     const char *name_seen; /* CUPTI's own string for it, to spare comparing the text */
     struct kernel *kernel;
@@ -30,7 +24,6 @@ struct shadow {
 
 static struct handle *handles;
 static struct shadow *shadows;
-static struct loaded_image *images;
 static size_t kernels_registered, kernels_launched;
 
 static struct handle *find_handle(uintptr_t key) {
@@ -39,7 +32,7 @@ static struct handle *find_handle(uintptr_t key) {
     return handle;
 }
 
-static struct handle *set_handle(uintptr_t key, struct loaded_image *loaded, const char *name) {
+static struct handle *set_handle(uintptr_t key, struct image *loaded, const char *name) {
     struct handle *handle = find_handle(key);
     if (!handle) {
         handle = alloc_zeroed(1, sizeof *handle);
@@ -55,24 +48,21 @@ static struct handle *set_handle(uintptr_t key, struct loaded_image *loaded, con
     return handle;
 }
 
-static struct loaded_image *image_of(uintptr_t key) {
+static struct image *image_of(uintptr_t key) {
     const struct handle *handle = find_handle(key);
-    return handle && handle->loaded && handle->loaded->image.address ? handle->loaded : NULL;
+    return handle && handle->loaded && handle->loaded->address ? handle->loaded : NULL;
 }
 
 static void load(uintptr_t key, uintptr_t address) {
-    struct loaded_image *loaded = alloc_zeroed(1, sizeof *loaded);
-    loaded->image = image_open(address);
-    DL_APPEND(images, loaded);
+    struct image *loaded = alloc_zeroed(1, sizeof *loaded);
+    *loaded = image_open(address);
     set_handle(key, loaded, NULL);
 }
 
 static void unload(uintptr_t key) {
-    struct loaded_image *loaded = image_of(key);
-    if (!loaded)
-        return;
-    image_close(&loaded->image);
-    DL_DELETE(images, loaded);
+    struct image *loaded = image_of(key);
+    if (loaded)
+        image_close(loaded);
 }
 
 static struct shadow *set_shadow(uintptr_t address, size_t size, const char *mangled) {
@@ -113,7 +103,7 @@ void catalog_note(const struct event *event) {
 
 struct kernel *catalog_known(uintptr_t key, const char *name) {
     struct handle *handle = find_handle(key);
-    if (!handle || !handle->kernel || (handle->loaded && !handle->loaded->image.address))
+    if (!handle || !handle->kernel || (handle->loaded && !handle->loaded->address))
         return NULL;
     if (name && name != handle->name_seen && strcmp(name, handle->kernel->mangled_name) != 0)
         return NULL;
@@ -123,12 +113,12 @@ struct kernel *catalog_known(uintptr_t key, const char *name) {
 
 struct kernel *catalog_resolve(uintptr_t key, uintptr_t driver_handle, const char *name, stack_id stack) {
     const struct handle *source = find_handle(image_of(driver_handle) ? driver_handle : key);
-    struct loaded_image *loaded = source ? image_of(source->key) : NULL;
+    struct image *loaded = source ? image_of(source->key) : NULL;
     if (loaded && name && (!source->name || strcmp(name, source->name) != 0))
         loaded = NULL;
     if (loaded && !name)
         name = source->name;
-    struct kernel *kernel = kernel_create(name ? name : "", loaded ? &loaded->image : NULL, driver_handle, stack);
+    struct kernel *kernel = kernel_create(name ? name : "", loaded, driver_handle, stack);
     struct handle *handle = set_handle(key, loaded, loaded ? source->name : NULL);
     handle->kernel = kernel;
     kernels_launched++;
@@ -148,13 +138,18 @@ static bool is_shadowed_by(const struct cubin_variable *variable, void *context)
     return variable->size == symbol->size && demangle_name(variable->name) == demangle_name(symbol->name);
 }
 
-/* A static runtime's registrations are not seen, but a shadow has the name and size of its variable. */
-static struct shadow *search_images(struct symbol *symbol) {
-    const struct module *home = module_at(symbol->address);
+/* A static runtime's registrations are not seen, and it loads code lazily; but a shadow has the name and size of a
+ * variable in one of its module's fat binaries. */
+static struct shadow *search_module(struct symbol *symbol) {
+    enum { WRAPPER_BYTES = 24, MOST_WRAPPERS = 256 };
+    struct module *home = module_at(symbol->address);
+    uintptr_t wrappers = 0;
+    size_t size = 0;
     bool is_shadow = false;
-    for (const struct loaded_image *loaded = images; loaded && !is_shadow; loaded = loaded->next)
-        is_shadow =
-            module_at(loaded->image.address) == home && image_each_variable(&loaded->image, is_shadowed_by, symbol);
+    if (!module_is_users(home) || !module_section(home, ".nvFatBinSegment", &wrappers, &size))
+        size = 0;
+    for (size_t i = 0; i < size / WRAPPER_BYTES && i < MOST_WRAPPERS && !is_shadow; i++)
+        is_shadow = image_wrapper_has_variable((const void *)(wrappers + i * WRAPPER_BYTES), is_shadowed_by, symbol);
     return set_shadow(symbol->address, symbol->size, is_shadow ? symbol->name : NULL);
 }
 
@@ -165,7 +160,7 @@ bool catalog_variable_at(uintptr_t address, struct device_variable *out) {
     if (!shadow && module_symbol_at(address, &symbol) && !symbol.is_function) {
         HASH_FIND(hh, shadows, &symbol.address, sizeof address, shadow);
         if (!shadow)
-            shadow = search_images(&symbol);
+            shadow = search_module(&symbol);
     }
     if (shadow)
         *out = shadow->variable;

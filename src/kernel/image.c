@@ -112,14 +112,18 @@ int image_parameters(struct image *image, const char *kernel, struct parameter_p
     return code ? (int)code->parameter_count : count;
 }
 
-bool image_each_variable(const struct image *image, bool (*visit)(const struct cubin_variable *variable, void *context),
-                         void *context) {
+bool image_wrapper_has_variable(const void *wrapper,
+                                bool (*matches)(const struct cubin_variable *variable, void *context), void *context) {
+    if (((const struct wrapper *)wrapper)->magic != WRAPPER_MAGIC)
+        return false;
+    struct image image = open_wrapper(wrapper);
     size_t position = 0;
     size_t size = 0;
-    char *cubin = next_cubin(image, &position, &size);
-    bool stopped = cubin && cubin_each_variable(cubin, size, visit, context);
+    char *cubin = next_cubin(&image, &position, &size);
+    bool found = cubin && cubin_each_variable(cubin, size, matches, context);
     free(cubin);
-    return stopped;
+    free(image.code);
+    return found;
 }
 
 struct wanted_value {
@@ -137,8 +141,5 @@ static bool copy_if_wanted(const struct cubin_variable *variable, void *context)
 }
 
 bool image_initial_value(const void *wrapper, const char *name, void *out, size_t size) {
-    struct image image = open_wrapper(wrapper);
-    bool found = image_each_variable(&image, copy_if_wanted, &(struct wanted_value){name, out, size});
-    free(image.code);
-    return found;
+    return image_wrapper_has_variable(wrapper, copy_if_wanted, &(struct wanted_value){name, out, size});
 }

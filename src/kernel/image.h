@@ -23,13 +23,12 @@ void image_close(struct image *image);
 /* The newest PTX that a GPU of this architecture could run; 0 takes any. Unpacked on first use. Null if unloaded. */
 struct ptx_program *image_ptx(struct image *image, unsigned architecture);
 
-/* As cubin_parameters and cubin_each_variable, from the first cubin that has any answer. Parameters come from the PTX
- * when there is no cubin. */
+/* As cubin_parameters, from the first cubin that has the kernel, else from the PTX. */
 int image_parameters(struct image *image, const char *kernel, struct parameter_place *out);
-bool image_each_variable(const struct image *image, bool (*visit)(const struct cubin_variable *variable, void *context),
-                         void *context);
 
-/* The initial bytes of a variable in the fat binary at `wrapper`. Uses no shared state, so needs no lock. */
+/* These read the first cubin in nvcc's wrapper of a fat binary. They use no shared state, so need no lock. */
+bool image_wrapper_has_variable(const void *wrapper,
+                                bool (*matches)(const struct cubin_variable *variable, void *context), void *context);
 bool image_initial_value(const void *wrapper, const char *name, void *out, size_t size);
 
 #endif

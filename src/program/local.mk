@@ -6,6 +6,8 @@ libanalysis_la_SOURCES += \
 	src/program/frames.c \
 	src/program/frames.h \
 	src/program/frames_private.h \
+	src/program/landmarks.c \
+	src/program/landmarks.h \
 	src/program/image.c \
 	src/program/image.h \
 	src/program/storage.c \

@@ -1,6 +1,7 @@
 #include "src/program/stack_private.h"
 
 #include "src/base/hash.h"
+#include "src/program/landmarks.h"
 #include "src/program/ownership.h"
 #include "src/program/stub.h"
 #include "src/program/tail_call.h"
@@ -10,6 +11,7 @@ struct stack {
     stack_id id;
     unsigned generation;     /* of the modules, when they were last compared with `modules` */
     struct module **modules; /* of each address, so that a later dlclose or dlopen cannot change its meaning */
+    uint64_t unwinds;
     bool is_resolved;
     struct place *places;
     struct site *sites;
@@ -96,8 +98,12 @@ __attribute__((noinline)) static int backtrace_by_steps(void **addresses, int mo
 }
 
 __attribute__((noinline)) stack_id stack_capture(void) {
-    enum { MOST_OWN_FRAMES = 2, MOST = STACK_MOST_FRAMES + MOST_OWN_FRAMES };
+    enum { MOST_OWN_FRAMES = 2, MOST = STACK_MOST_FRAMES + MOST_OWN_FRAMES, UNWINDS_BEFORE_LEARNING = 64 };
     void *found[MOST];
+    uintptr_t position = (uintptr_t)__builtin_frame_address(0);
+    stack_id recognised = landmarks_recognise(position);
+    if (recognised)
+        return recognised;
     unwinder_prepare();
     int found_count = module_code_was_replaced() ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
     int next = 0;
@@ -107,7 +113,12 @@ __attribute__((noinline)) stack_id stack_capture(void) {
     size_t count = 0;
     while (next < found_count && count < STACK_MOST_FRAMES)
         addresses[count++] = (uintptr_t)found[next++];
-    return stack_intern(addresses, count);
+    stack_id id = stack_intern(addresses, count);
+    /* Learning costs as much as a hundred unwinds, so it waits until a stack has proved common. */
+    uint64_t unwinds = id ? ++by_id[id - 1]->unwinds : 0;
+    if (unwinds >= UNWINDS_BEFORE_LEARNING && (unwinds & (unwinds - 1)) == 0)
+        landmarks_learn(position, id, addresses, count);
+    return id;
 }
 
 stack_id stack_of_return_address(uintptr_t address) {

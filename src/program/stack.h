@@ -8,7 +8,7 @@
 
 typedef uint32_t stack_id; /* dense from 1; 0 is "no stack", and every function accepts it */
 
-/* The calling thread's stack. One cached unwind and one lookup, so fit for every CUDA call. */
+/* The calling thread's stack. At worst one cached unwind and one lookup, so fit for every CUDA call. */
 stack_id stack_capture(void);
 stack_id stack_of_return_address(uintptr_t address);
 

@@ -4,7 +4,8 @@
 
 #include "src/rules/check.h"
 
-/* `check` starts zeroed but for its event, and a launch's kernel. Both are called for the same check. */
+/* `check` starts zeroed but for its event, and a launch's kernel. Both are called for the same check.
+ * The second may be left out for a launch, a free or an EVENT_OTHER that succeeded and was not deferred. */
 void rules_before(struct check *check);
 void rules_after(struct check *check);
 

@@ -23,7 +23,7 @@ expect_exit 86 assert=1 error 77
 expect_exit 86 assert=1:allow_incomplete=1 error
 [[ $mode != gpu ]] || expect_exit 3 assert=1 clean 3
 
-# Only a dry run gives a lone warning, and these gaps, on every machine.
+# Only a dry run gives these gaps on every machine.
 mode=dry-run
 expect_exit 86 assert=1 warning
 expect_report "one warning" 'findings | map(.severity) == ["warning"]'

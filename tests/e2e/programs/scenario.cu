@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
     else if (strcmp(name, "repeat") == 0)
         overflow(d_values, 5);
     else if (strcmp(name, "warning") == 0)
-        increment<<<1, COUNT>>>(values);
+        cudaMemcpy(d_values, d_values + COUNT / 2, BYTES / 2, cudaMemcpyDeviceToHost);
     else if (strcmp(name, "unmodelled") == 0)
         unmodelled();
     else if (strcmp(name, "touch-device") == 0)

@@ -1,0 +1,196 @@
+// workloads DIVISOR NAME...: runs each workload and prints "NAME FIGURE". Times are in seconds for one operation.
+// DIVISOR shortens the loops, for slow tools.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <unistd.h>
+#include <vector>
+
+static long divisor;
+
+static void check(cudaError_t status) {
+    if (status != cudaSuccess) {
+        fprintf(stderr, "workloads: %s\n", cudaGetErrorString(status));
+        exit(1);
+    }
+}
+
+template <class T> static T *on_device(size_t count) {
+    T *memory = nullptr;
+    check(cudaMalloc(&memory, count * sizeof(T)));
+    return memory;
+}
+
+template <class Operation> static double seconds_each(long count, Operation operation) {
+    count = std::max(count / divisor, 1L);
+    check(cudaDeviceSynchronize());
+    auto start = std::chrono::steady_clock::now();
+    for (long i = 0; i < count; i++)
+        operation(i);
+    check(cudaDeviceSynchronize());
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+}
+
+static double resident_bytes() {
+    long pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (!file || fscanf(file, "%*s %ld", &pages) != 1)
+        exit(1);
+    fclose(file);
+    return (double)pages * sysconf(_SC_PAGESIZE);
+}
+
+__global__ void add(float *out, const float *bias, int round) {
+    out[threadIdx.x] += bias ? bias[threadIdx.x] : round;
+}
+
+__global__ void scale(float *values, size_t count) {
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += (size_t)gridDim.x * blockDim.x)
+        values[i] *= 2;
+}
+
+static double launches_with(const float *bias) {
+    float *out = on_device<float>(32);
+    return seconds_each(100000, [&](long i) { add<<<1, 32>>>(out, bias, (int)i); });
+}
+
+static double launches() {
+    return launches_with(on_device<float>(32));
+}
+
+static double null_argument() {
+    return launches_with(nullptr);
+}
+
+static double copies() {
+    float *host = nullptr, *device = on_device<float>(64);
+    check(cudaMallocHost(&host, 64 * sizeof(float)));
+    std::fill_n(host, 64, 1.5f);
+    return seconds_each(100000, [&](long) { cudaMemcpyAsync(device, host, 64 * sizeof(float), cudaMemcpyHostToDevice); });
+}
+
+static double allocations() {
+    on_device<float>(64); // keeps the driver from giving its block back at every free
+    return seconds_each(50000, [](long) { cudaFree(on_device<float>(64)); });
+}
+
+static double kernel() {
+    const size_t count = 1 << 28;
+    float *values = on_device<float>(count);
+    scale<<<4096, 256>>>(values, count);
+    double each = seconds_each(200, [&](long) { scale<<<4096, 256>>>(values, count); });
+    cudaFree(values);
+    return each;
+}
+
+static double upload() {
+    std::vector<float> host(1 << 28, 1.5f);
+    float *device = on_device<float>(host.size());
+    double each = seconds_each(4, [&](long) { cudaMemcpy(device, host.data(), host.size() * sizeof(float), cudaMemcpyHostToDevice); });
+    cudaFree(device);
+    return each;
+}
+
+static double heap_with(int thread_count) {
+    const long rounds = 10000000 / divisor;
+    return seconds_each(1, [&](long) {
+        std::vector<std::thread> threads;
+        for (int t = 0; t < thread_count; t++)
+            threads.emplace_back([&] {
+                for (long i = 0; i < rounds; i++) {
+                    void *volatile block = malloc(16 + i % 256);
+                    free(block);
+                }
+            });
+        for (std::thread &thread : threads)
+            thread.join();
+    }) / rounds;
+}
+
+static double heap_1() {
+    return heap_with(1);
+}
+
+static double heap_8() {
+    return heap_with(8);
+}
+
+// A fill of a random one of this many live allocations.
+static double fills_among(size_t count) {
+    std::vector<char *> live(count);
+    for (char *&block : live)
+        block = on_device<char>(256);
+    return seconds_each(100000, [&](long i) { cudaMemsetAsync(live[i * 2654435761U % count], 0, 256); });
+}
+
+static double among_thousand() {
+    return fills_among(1000);
+}
+
+static double among_million() {
+    return fills_among(1000000);
+}
+
+template <class Allocate> static double bytes_each(long count, Allocate allocate) {
+    allocate();
+    double before = resident_bytes();
+    for (long i = 0; i < count; i++)
+        allocate();
+    return (resident_bytes() - before) / count;
+}
+
+static double device_record() {
+    return bytes_each(200000, [] { on_device<char>(256); });
+}
+
+static double host_record() {
+    return bytes_each(2000000, [] { *static_cast<volatile char *>(malloc(64)) = 1; });
+}
+
+// Bytes that resident memory grows by over ten million calls, after the first million.
+static double growth() {
+    float host[16] = {};
+    auto five_calls = [&](long i) {
+        float *device = on_device<float>(32 + i % 512);
+        cudaMemcpy(device, host, sizeof host, cudaMemcpyHostToDevice);
+        cudaMemset(device, 0, sizeof host);
+        add<<<1, 32>>>(device, nullptr, (int)i);
+        cudaFree(device);
+    };
+    seconds_each(200000, five_calls);
+    double before = resident_bytes();
+    seconds_each(2000000, five_calls);
+    return resident_bytes() - before;
+}
+
+static double start_up() {
+    add<<<1, 32>>>(on_device<float>(32), on_device<float>(32), 0);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+#define WORKLOAD(name) {#name, name}
+    static const struct {
+        const char *name;
+        double (*run)();
+    } workloads[] = {WORKLOAD(launches), WORKLOAD(null_argument), WORKLOAD(copies), WORKLOAD(allocations), WORKLOAD(kernel),
+                     WORKLOAD(upload), WORKLOAD(heap_1), WORKLOAD(heap_8), WORKLOAD(among_thousand), WORKLOAD(among_million),
+                     WORKLOAD(device_record), WORKLOAD(host_record), WORKLOAD(growth), WORKLOAD(start_up)};
+    divisor = argc > 2 ? atol(argv[1]) : 0;
+    if (divisor < 1) {
+        fputs("usage: workloads DIVISOR NAME...\n", stderr);
+        return 2;
+    }
+    start_up();
+    for (int i = 2; i < argc; i++) {
+        auto found = std::find_if(std::begin(workloads), std::end(workloads), [&](auto &known) { return strcmp(known.name, argv[i]) == 0; });
+        if (found == std::end(workloads)) {
+            fprintf(stderr, "workloads: there is none called %s\n", argv[i]);
+            return 2;
+        }
+        printf("%s %.6g\n", found->name, found->run());
+    }
+}
