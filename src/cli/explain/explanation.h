@@ -1,0 +1,23 @@
+/* What each rule means. The files in rules/ are the one source for `ptrguard explain`, the manual, SARIF and HTML. */
+#ifndef PTRGUARD_CLI_EXPLAIN_EXPLANATION_H
+#define PTRGUARD_CLI_EXPLAIN_EXPLANATION_H
+
+#include "src/base/text.h"
+#include "src/report/rule.h"
+
+/* The prose is one line a paragraph, with `code` in backquotes. No string is null or ends in a newline. */
+struct explanation {
+    const char *what;  /* the mistake */
+    const char *wrong; /* CUDA C++ that makes it */
+    const char *why;
+    const char *fix;
+    const char *fixed; /* the same example, put right */
+};
+
+const struct explanation *explanation_of(enum rule rule);
+
+/* Each appends the whole explanation: as plain text for 80 columns, or as Markdown. */
+void explanation_text(struct text *out, enum rule rule);
+void explanation_markdown(struct text *out, enum rule rule);
+
+#endif
