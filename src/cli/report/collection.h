@@ -1,0 +1,118 @@
+/* What any number of report files say, merged: runs, the programs that they belong to, findings and one verdict.
+ * Strings are interned, null when unknown, and may hold any bytes: escape them on the way out. */
+#ifndef PTRGUARD_CLI_REPORT_COLLECTION_H
+#define PTRGUARD_CLI_REPORT_COLLECTION_H
+
+#include "src/options.h"
+#include "src/report/render.h"
+#include "src/report/verdict.h"
+
+enum { COLLECTION_MOST_LINE_BYTES = 4 << 20 };
+
+/* Why a check was incomplete. Beside a summary's own kinds there are "cut-short", "damaged-report", "no-cuda",
+ * "missing-runs", and those that come from an outcome record. */
+struct collected_gap {
+    const char *kind;
+    const char *detail;
+};
+
+struct severity_counts {
+    size_t errors;
+    size_t warnings;
+    size_t notes;
+};
+
+/* One process that used CUDA. */
+struct collected_run {
+    const char *id;
+    const char *file;    /* the report that it was read from */
+    const char *label;
+    const char *command; /* one line, quoted for a shell; never null */
+    const char *executable;
+    const char *directory;
+    const char *host;
+    int pid;  /* 0 when unknown */
+    int rank; /* -1 without one */
+    bool dry_run;
+    bool finished; /* it has a summary; otherwise it was cut short, and has a gap that says so */
+    bool halted;
+    int status;
+    int signal_number;
+    struct run_counts counts;
+    struct severity_counts declared; /* in its summary */
+    uint64_t suppressed;
+    struct collected_gap *gaps;
+    size_t gap_count;
+    const char **faults; /* the messages of its "fault" records */
+    size_t fault_count;
+    struct collected_program *program;
+};
+
+/* The same rule at the same place under the same label, from every process that met it. */
+struct merged_finding {
+    struct finding finding;  /* the most severe report of it */
+    const char *rule;        /* its name; finding.rule is RULE_COUNT if this version does not know it */
+    const char *fingerprint; /* never null */
+    const char *label;
+    uint64_t count;              /* over all runs */
+    struct collected_run **runs; /* at least one; by host, rank and pid */
+    size_t run_count;
+    bool known; /* it is in the baseline, so it does not fail */
+};
+
+/* All the runs with one label or, without a label, of one executable. It may have no run at all. */
+struct collected_program {
+    const char *name; /* the label, else as much of the executable's path as tells it from the others; never null */
+    const char *label;
+    const char *command; /* of its outcome, else of its first run; never null */
+    const char *outcome; /* how `ptrguard run` saw it end, if not with status 0: "timed out after 10 s" */
+    struct collected_run **runs;
+    size_t run_count;
+    struct merged_finding **findings; /* in the collection's order */
+    size_t finding_count;
+    struct collected_gap *gaps; /* its runs' and its own, each distinct one once */
+    size_t gap_count;
+    struct severity_counts totals; /* without known findings */
+    uint64_t suppressed;
+    bool skipped; /* it exited with 77 */
+};
+
+/* Zero-initialise, load, then finish. The fields are valid once it is finished. */
+struct collection {
+    struct collected_program **programs; /* by name */
+    size_t program_count;
+    struct collected_run **runs; /* by host, rank and pid */
+    size_t run_count;
+    struct merged_finding **findings; /* by label, file and line */
+    size_t finding_count;
+    struct collected_gap *gaps; /* that belong to no program: damaged files, missing runs */
+    size_t gap_count;
+    struct severity_counts totals; /* without known findings */
+    size_t known_count;
+    struct run_counts counts;
+    uint64_t suppressed;
+    bool dry_run; /* at least one run was */
+    struct collection_index *index;
+};
+
+/* Reads a report file, or every *.jsonl under a folder. Damage (a cut-off line, an empty file) becomes a gap and the
+ * rest is used. False for what is unreadable, no report or of a newer format, with a line in `error` that is safe for
+ * a terminal. */
+bool collection_load(struct collection *collection, const char *path, struct text *error);
+/* Merges and sorts, once. Fewer runs than `expected_runs`, or none at all, is a gap. */
+void collection_finish(struct collection *collection, size_t expected_runs);
+void collection_release(struct collection *collection);
+
+/* 0 without `assert`. With it: `exitcode` if a finding outside the baseline reaches `fail_on`; else 77 if every program
+ * skipped itself; else 87 if there is a gap; else 0. The programs' own statuses are the caller's business. */
+int collection_exit_status(const struct collection *collection, const struct options *options);
+
+/* Appends "./app --fast (3 processes; ranks 0-2; hosts n1, n2)", not escaped. */
+void collection_describe_runs(struct text *out, struct collected_run *const *runs, size_t run_count);
+
+/* For a terminal: each finding with where it was seen; and the faults, outcomes, gaps and the verdict. */
+void collection_render_findings(struct text *out, const struct collection *collection,
+                                const struct render_style *style);
+void collection_render_verdict(struct text *out, const struct collection *collection, const struct options *options);
+
+#endif
