@@ -16,6 +16,7 @@
 #define OTHER .kind = EVENT_OTHER
 #define SYNCHRONIZE(step) .kind = EVENT_SYNCHRONIZE, .action = ACTION_##step
 #define CODE(step) .kind = EVENT_CODE, .action = ACTION_##step
+#define PROFILER(step) .kind = EVENT_PROFILER, .action = ACTION_##step
 #define GRAPH(step) .kind = EVENT_GRAPH, .action = ACTION_##step
 #define NODE(what) .kind = EVENT_##what, .action = ACTION_ADD_NODE
 

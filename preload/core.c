@@ -43,6 +43,8 @@ static void finish_run(void *context) {
         report_gap(GAP_UNWATCHED, "ptrguard %s, and left the rest of the run unchecked", guard_failure());
     else
         rules_finish(ending->signal_number || report_wants_halt());
+    if (!ending->signal_number)
+        coverage_report_allocator(front);
     if (options.verbosity)
         report_notice("%llu launches were rehearsed", (unsigned long long)kernel_rehearsals());
     if (options.dry_run)
@@ -102,6 +104,10 @@ static void driver_started(void) {
 }
 
 static uintptr_t call(unsigned row, void *real, const struct call_words *words) {
+    if (call_rows[row].kind == EVENT_PROFILER) {
+        guard_run(coverage_note_profiler, (void *)&call_rows[row].action);
+        return words_forward(real, words);
+    }
     /* In a dry run `real` has been redirected, and comes back through the checks by itself. */
     if (options.dry_run)
         return words_forward(real, words);

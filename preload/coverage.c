@@ -1,9 +1,11 @@
 #include "preload/coverage.h"
 
 #include "preload/callbacks.h"
+#include "src/event.h"
 #include "src/report/report.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 static atomic_bool has_static_runtime, has_driver_started;
 
@@ -16,6 +18,30 @@ void coverage_note_module(const struct cuda_module *module) {
 
 void coverage_note_driver_started(void) {
     has_driver_started = true;
+}
+
+void coverage_note_profiler(void *action) {
+    if (callbacks_state() != CALLBACKS_ON)
+        return;
+    if (*(const enum action *)action == ACTION_SUBSCRIBE)
+        report_notice("a profiler asked for CUPTI, which ptrguard is using, so it will record no GPU events. "
+                      "Set PTRGUARD_OPTIONS=cupti=0 to give them back");
+    else
+        report_gap(GAP_UNWATCHED,
+                   "a profiler shut CUPTI down, so later calls of a static runtime or the driver were not "
+                   "seen. Run without the profiler");
+}
+
+void coverage_report_allocator(const struct front *front) {
+    struct heap_block block;
+    front->thread()->inside = false; /* so that the block is recorded, if the front's malloc is the one in use */
+    void *volatile probe = malloc(1);
+    bool is_hidden = probe && !front->heap_find((uintptr_t)probe, &block);
+    front->thread()->inside = true;
+    free(probe);
+    if (is_hidden)
+        report_notice("another malloc comes before ptrguard's, so the sizes of host heap blocks were unknown. "
+                      "Put libptrguard.so first in LD_PRELOAD, and link any allocator dynamically");
 }
 
 static const char *why_no_callbacks(const struct coverage *coverage) {

@@ -1,4 +1,4 @@
-/* Whether a run on a GPU was really watched, so that it cannot pass by seeing nothing. */
+/* Whether a run was really watched, so that it cannot pass by seeing nothing. */
 #ifndef PTRGUARD_PRELOAD_COVERAGE_H
 #define PTRGUARD_PRELOAD_COVERAGE_H
 
@@ -7,6 +7,8 @@
 
 void coverage_note_module(const struct cuda_module *module);
 void coverage_note_driver_started(void);
+/* A step for the guard. `action` points to an enum action. */
+void coverage_note_profiler(void *action);
 
 struct coverage {
     bool has_driver;     /* one is installed */
@@ -17,6 +19,7 @@ struct coverage {
 };
 
 /* Under the guard. */
+void coverage_report_allocator(const struct front *front);
 void coverage_report_gaps(const struct coverage *coverage);
 
 #endif

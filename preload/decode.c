@@ -13,7 +13,7 @@ struct cursor {
     int position;
 };
 
-static const void *next_in_words(struct cursor *cursor, size_t size) {
+static inline const void *next_in_words(struct cursor *cursor, size_t size) {
     const struct call_words *words = cursor->raw->words;
     size_t count = (size + sizeof(uintptr_t) - 1) / sizeof(uintptr_t);
     bool in_registers = count <= 2 && cursor->registers_taken + count <= WORDS_IN_REGISTERS;
@@ -22,7 +22,7 @@ static const void *next_in_words(struct cursor *cursor, size_t size) {
     return (in_registers ? words->registers : words->stack.word) + *taken - count;
 }
 
-static const void *next_argument(struct cursor *cursor, size_t size) {
+static inline const void *next_argument(struct cursor *cursor, size_t size) {
     cursor->position++;
     if (cursor->raw->words)
         return next_in_words(cursor, size);

@@ -57,11 +57,12 @@ static int perform_decoded(const struct decoded *decoded) {
     return result;
 }
 
-uintptr_t dry_run_perform(const struct raw_call *raw) {
+uintptr_t dry_run_perform(const struct raw_call *raw, const struct decoded *decoded) {
     const struct call_row *row = raw->row;
-    struct decoded decoded;
+    struct decoded fresh;
     if (row->kind >= EVENT_ALLOCATE && row->kind <= EVENT_LAUNCH && row->memory != MEMORY_IPC)
-        return decode_call(raw, &decoded) ? (uintptr_t)perform_decoded(&decoded) : cudaErrorInvalidValue;
+        return decoded || decode_call(raw, &fresh) ? (uintptr_t)perform_decoded(decoded ? decoded : &fresh)
+                                                   : cudaErrorInvalidValue;
     static _Atomic(void *) models[CALL_COUNT];
     void *model = atomic_load(&models[row - call_rows]);
     if (!model) {

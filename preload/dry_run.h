@@ -10,8 +10,8 @@
 const struct device *dry_run_start(const struct options *options);
 void dry_run_take_over(const struct cuda_module *module);
 
-/* Does what the runtime would, and returns what it would. */
-uintptr_t dry_run_perform(const struct raw_call *raw);
+/* Does what the runtime would, and returns what it would. `decoded` is null unless the call has been decoded. */
+uintptr_t dry_run_perform(const struct raw_call *raw, const struct decoded *decoded);
 
 /* Reports what a dry run could not cover. Under the guard. */
 void dry_run_finish(void);

@@ -23,7 +23,6 @@ struct inner_call {
     const struct raw_call *raw;
 };
 
-static _Thread_local struct call current;
 static struct run_counts counts;
 static bool expects_callbacks;
 
@@ -72,7 +71,6 @@ static void enter(void *context) {
     struct call *call = context;
     const struct event *event = &call->decoded.event;
     call->is_decoded = decode_call(&call->raw, &call->decoded);
-    call->check = (struct check){.event = event};
     if (is_about_code(call->raw.row))
         return;
     report_begin();
@@ -117,8 +115,8 @@ static void begin(struct call *call, enum catcher catcher, const struct raw_call
     call->catcher = catcher;
     call->raw = *raw;
     call->is_decoded = call->is_checked = false;
+    call->check = (struct check){.event = &call->decoded.event};
     call->position = (uintptr_t)__builtin_frame_address(0);
-    guard_thread()->core = call;
     guard_run(enter, call);
 }
 
@@ -149,23 +147,35 @@ static int result_of(const struct call_row *row, uintptr_t returned) {
     return is_about_code(row) && row->action != ACTION_ALIAS ? 0 : (int)returned;
 }
 
+/* The front's thread state is a register away, while the core's own costs a call into the loader. */
+static struct call *call_of(struct thread_state *thread) {
+    static _Thread_local struct call outermost;
+    if (!thread->core)
+        thread->core = &outermost;
+    return thread->core;
+}
+
 uintptr_t watch_wrapped_call(const struct call_row *row, void *real, const struct call_words *words) {
-    if (real && (guard_thread()->inside || is_inside_wrapper(&current)))
+    struct thread_state *thread = guard_thread();
+    struct call *call = call_of(thread);
+    if (real && (thread->inside || is_inside_wrapper(call)))
         return words_forward(real, words);
     /* A dry run's host callbacks run inside the call that reaches them, and may make calls of their own. */
     struct call nested;
-    struct call *call = !real && is_inside_wrapper(&current) ? &nested : &current;
+    if (!real && is_inside_wrapper(call))
+        call = &nested;
     begin(call, CAUGHT_BY_WRAPPER, &(struct raw_call){.row = row, .words = words});
-    uintptr_t returned = real ? words_forward(real, words) : dry_run_perform(&call->raw);
+    uintptr_t returned =
+        real ? words_forward(real, words) : dry_run_perform(&call->raw, call->is_decoded ? &call->decoded : NULL);
     end(call, result_of(row, returned), returned);
-    guard_thread()->core = &current;
     return returned;
 }
 
 void watch_callback_enter(const struct raw_call *raw) {
-    if (guard_thread()->inside)
+    struct thread_state *thread = guard_thread();
+    if (thread->inside)
         return;
-    struct call *call = &current;
+    struct call *call = call_of(thread);
     bool is_inner = is_inside_wrapper(call) || (call->catcher == CAUGHT_BY_CALLBACK && raw->row->is_driver);
     if (!is_inner)
         begin(call, CAUGHT_BY_CALLBACK, raw);
@@ -174,9 +184,10 @@ void watch_callback_enter(const struct raw_call *raw) {
 }
 
 void watch_callback_exit(const struct raw_call *raw, int result) {
-    if (guard_thread()->inside)
+    struct thread_state *thread = guard_thread();
+    if (thread->inside)
         return;
-    struct call *call = &current;
+    struct call *call = call_of(thread);
     if (call->catcher == CAUGHT_BY_CALLBACK && call->raw.row == raw->row)
         end(call, result, 0);
     else if (is_about_code(raw->row) && raw->row->is_driver && result == 0)

@@ -18,6 +18,7 @@ enum event_kind {
     EVENT_EXPOSE, /* tells the program of memory that it does not own: a symbol, an alias, a graphics resource */
     EVENT_CODE,   /* loads device code, or finds a kernel or variable in it */
     EVENT_GRAPH,  /* captures, builds or launches a graph */
+    EVENT_PROFILER, /* another tool uses CUPTI; never reaches the rules */
 };
 
 /* Which step of its kind an event is. */
@@ -44,6 +45,9 @@ enum action {
     ACTION_FORGET_GRAPH, /* handle[0] is destroyed, or changed in a way that is not followed */
     ACTION_EDIT_NODE,    /* a node of some graph that is not yet instantiated changes */
     ACTION_LAUNCH_GRAPH,
+
+    ACTION_SUBSCRIBE,
+    ACTION_DETACH,
 };
 
 enum memory_kind {

@@ -8,4 +8,11 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include <stdint.h>
+
+/* For tables that are searched on every call: uthash's own function takes a key byte by byte. */
+static inline unsigned hash_word(uintptr_t word) {
+    return (unsigned)(word * 0x9E3779B97F4A7C15U >> 32);
+}
+
 #endif

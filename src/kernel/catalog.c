@@ -28,7 +28,7 @@ static size_t kernels_registered, kernels_launched;
 
 static struct handle *find_handle(uintptr_t key) {
     struct handle *handle = NULL;
-    HASH_FIND(hh, handles, &key, sizeof key, handle);
+    HASH_FIND_BYHASHVALUE(hh, handles, &key, sizeof key, hash_word(key), handle);
     return handle;
 }
 
@@ -37,7 +37,7 @@ static struct handle *set_handle(uintptr_t key, struct image *loaded, const char
     if (!handle) {
         handle = alloc_zeroed(1, sizeof *handle);
         handle->key = key;
-        HASH_ADD(hh, handles, key, sizeof key, handle);
+        HASH_ADD_BYHASHVALUE(hh, handles, key, sizeof key, hash_word(key), handle);
     } else if (loaded && handle->loaded == loaded && handle->name == name) {
         return handle;
     }

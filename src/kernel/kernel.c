@@ -96,7 +96,11 @@ bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsig
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         if (!launch->arguments[i])
             return false;
-        memcpy(out + kernel->parameters[i].place.offset, launch->arguments[i], kernel->parameters[i].place.size);
+        struct parameter_place place = kernel->parameters[i].place;
+        if (place.size == WORD) /* a single move, where a size known only at run time is a call */
+            memcpy(out + place.offset, launch->arguments[i], WORD);
+        else
+            memcpy(out + place.offset, launch->arguments[i], place.size);
     }
     return true;
 }

@@ -63,15 +63,19 @@ static enum space classify(uintptr_t address, struct allocation **allocation, st
         return SPACE_NULL;
     if (address >= USER_SPACE_END)
         return SPACE_UNKNOWN;
-    if ((*allocation = registry_live_at(address)))
-        return space_of_kind((*allocation)->kind);
+    struct allocation *known = registry_at(address);
+    if (known && !known->freed_by) {
+        *allocation = known;
+        return space_of_kind(known->kind);
+    }
     if (is_on_stack(address))
         return SPACE_HOST_STACK;
     if (world.heap_find(address, block))
         return SPACE_HOST_HEAP;
     if (module_at(address))
         return SPACE_HOST_STATIC;
-    return (*allocation = registry_freed_at(address)) ? SPACE_FREED : SPACE_UNKNOWN;
+    *allocation = known;
+    return known ? SPACE_FREED : SPACE_UNKNOWN;
 }
 
 enum space location_space(uintptr_t address, struct allocation **allocation) {

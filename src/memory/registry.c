@@ -8,14 +8,11 @@
 
 enum { RECENT_SLOTS = 1024, ALIGNMENT_BITS = 8 };
 
-/* Disjoint ranges in a balanced tree, and in a list by age. */
-struct ranges {
-    void *tree;
-    struct allocation *list;
-    size_t count;
-};
-
-static struct ranges live, freed, symbols;
+/* Live and freed ranges never overlap, so one balanced tree holds both, and a free changes only which list one is on.
+ */
+static void *tree;
+static struct allocation *live, *freed, *symbols;
+static size_t freed_count;
 static uint64_t frees;
 static bool history_is_full;
 static _Atomic uintptr_t lowest = UINTPTR_MAX, highest;
@@ -35,49 +32,60 @@ static int compare_ranges(const void *left, const void *right) {
     return a->start - b->start >= b->size ? 1 : 0;
 }
 
-static struct allocation *overlapping(struct ranges *ranges, uintptr_t start, size_t size) {
+static struct allocation *overlapping(uintptr_t start, size_t size) {
+    struct allocation **slot = recent_slot(start);
+    if (*slot && (*slot)->start == start)
+        return *slot;
     struct allocation key;
     key.start = start;
     key.size = size;
-    struct allocation **node = tfind(&key, &ranges->tree, compare_ranges);
+    struct allocation **node = tfind(&key, &tree, compare_ranges);
+    if (node && (*node)->start == start)
+        *slot = *node;
     return node ? *node : NULL;
 }
 
-static void insert(struct ranges *ranges, struct allocation *allocation) {
-    if (!tsearch(allocation, &ranges->tree, compare_ranges))
-        alloc_failed();
-    DL_APPEND(ranges->list, allocation);
-    ranges->count++;
+static void unlist(struct allocation *allocation) {
+    struct allocation **list = allocation->freed_by ? &freed : &live;
+    DL_DELETE(*list, allocation);
+    freed_count -= allocation->freed_by != NULL;
 }
 
-static void take_out(struct ranges *ranges, struct allocation *allocation) {
-    tdelete(allocation, &ranges->tree, compare_ranges);
-    DL_DELETE(ranges->list, allocation);
-    ranges->count--;
+static void enlist(struct allocation *allocation) {
+    struct allocation **list = allocation->freed_by ? &freed : &live;
+    DL_APPEND(*list, allocation);
+    freed_count += allocation->freed_by != NULL;
+}
+
+void registry_forget(struct allocation *allocation) {
+    tdelete(allocation, &tree, compare_ranges);
     if (*recent_slot(allocation->start) == allocation)
         *recent_slot(allocation->start) = NULL;
-}
-
-static void discard(struct ranges *ranges, struct allocation *allocation) {
-    take_out(ranges, allocation);
+    unlist(allocation);
     contents_drop(allocation);
     free(allocation);
 }
 
-static void discard_overlapping(struct ranges *ranges, uintptr_t start, size_t size) {
-    for (struct allocation *old; (old = overlapping(ranges, start, size));)
-        discard(ranges, old);
-}
-
 void registry_forget_range(uintptr_t start, size_t size) {
-    discard_overlapping(&live, start, size);
-    discard_overlapping(&freed, start, size);
+    for (struct allocation *old; (old = overlapping(start, size));)
+        registry_forget(old);
 }
 
 struct allocation *registry_add(const struct allocation *allocation) {
-    registry_forget_range(allocation->start, allocation->size);
-    struct allocation *added = alloc_copy(allocation, sizeof *allocation);
-    insert(&live, added);
+    struct allocation *added = overlapping(allocation->start, allocation->size);
+    /* A freed address comes straight back, and then its record can stay where it is in the tree. */
+    if (added && added->start == allocation->start && added->size >= allocation->size) {
+        unlist(added);
+        contents_drop(added);
+        *added = *allocation;
+    } else {
+        if (added)
+            registry_forget_range(allocation->start, allocation->size);
+        added = alloc_copy(allocation, sizeof *allocation);
+        if (!tsearch(added, &tree, compare_ranges))
+            alloc_failed();
+    }
+    enlist(added);
     if (added->start < lowest)
         lowest = added->start;
     if (added->start + added->size > highest)
@@ -89,48 +97,43 @@ bool registry_may_hold(uintptr_t address) {
     return address >= lowest && address < highest;
 }
 
+struct allocation *registry_at(uintptr_t address) {
+    return registry_may_hold(address) ? overlapping(address, 1) : NULL;
+}
+
 struct allocation *registry_live_at(uintptr_t address) {
-    if (!registry_may_hold(address))
-        return NULL;
-    struct allocation **slot = recent_slot(address);
-    if (*slot && (*slot)->start == address)
-        return *slot;
-    struct allocation *found = overlapping(&live, address, 1);
-    if (found && found->start == address)
-        *slot = found;
-    return found;
+    struct allocation *found = registry_at(address);
+    return found && !found->freed_by ? found : NULL;
 }
 
 struct allocation *registry_freed_at(uintptr_t address) {
-    return registry_may_hold(address) ? overlapping(&freed, address, 1) : NULL;
+    struct allocation *found = registry_at(address);
+    return found && found->freed_by ? found : NULL;
+}
+
+static void set_freed_by(struct allocation *allocation, const char *call, stack_id stack) {
+    unlist(allocation);
+    allocation->freed_by = call;
+    allocation->freed_at = stack;
+    enlist(allocation);
 }
 
 void registry_free(struct allocation *allocation, const char *call, stack_id stack) {
-    take_out(&live, allocation);
     contents_drop(allocation);
-    allocation->freed_by = call;
-    allocation->freed_at = stack;
-    insert(&freed, allocation);
+    set_freed_by(allocation, call, stack);
     frees++;
-    if (freed.count > REGISTRY_MOST_FREED) {
+    if (freed_count > REGISTRY_MOST_FREED) {
         history_is_full = true;
-        discard(&freed, freed.list);
+        registry_forget(freed);
     }
 }
 
 void registry_undo_free(struct allocation *allocation) {
-    take_out(&freed, allocation);
-    allocation->freed_by = NULL;
-    allocation->freed_at = 0;
-    insert(&live, allocation);
-}
-
-void registry_forget(struct allocation *allocation) {
-    discard(allocation->freed_by ? &freed : &live, allocation);
+    set_freed_by(allocation, NULL, 0);
 }
 
 struct allocation *registry_oldest(void) {
-    return live.list;
+    return live;
 }
 
 uint64_t registry_frees(void) {
@@ -142,16 +145,19 @@ bool registry_history_is_full(void) {
 }
 
 struct allocation *registry_symbol(uintptr_t shadow, size_t size) {
-    struct allocation *symbol = overlapping(&symbols, shadow, 1);
-    if (symbol && symbol->start == shadow && symbol->size == size)
-        return symbol;
-    discard_overlapping(&symbols, shadow, size);
-    symbol = alloc_zeroed(1, sizeof *symbol);
-    *symbol = (struct allocation){.start = shadow, .size = size, .kind = MEMORY_SYMBOL, .exposed = true};
-    insert(&symbols, symbol);
+    struct allocation *symbol = NULL;
+    LL_SEARCH_SCALAR(symbols, symbol, start, shadow);
+    if (!symbol) {
+        symbol =
+            alloc_copy(&(struct allocation){.start = shadow, .kind = MEMORY_SYMBOL, .exposed = true}, sizeof *symbol);
+        LL_PREPEND(symbols, symbol);
+    }
+    if (symbol->size != size) /* new, or another module's since a dlclose */
+        contents_drop(symbol);
+    symbol->size = size;
     return symbol;
 }
 
 struct allocation *registry_symbols(void) {
-    return symbols.list;
+    return symbols;
 }

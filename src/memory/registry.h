@@ -33,6 +33,7 @@ struct allocation {
 
 /* Replaces whatever overlaps it, live or freed: that record is out of date. `size` must not be 0. */
 struct allocation *registry_add(const struct allocation *allocation);
+struct allocation *registry_at(uintptr_t address);
 struct allocation *registry_live_at(uintptr_t address);
 struct allocation *registry_freed_at(uintptr_t address);
 

@@ -12,6 +12,7 @@ struct stack {
     unsigned generation;     /* of the modules, when they were last compared with `modules` */
     struct module **modules; /* of each address, so that a later dlclose or dlopen cannot change its meaning */
     uint64_t unwinds;
+    bool knows_caller, is_from_library;
     bool is_resolved;
     struct place *places;
     struct site *sites;
@@ -199,11 +200,13 @@ const struct place *stack_user_place(stack_id stack) {
 }
 
 bool stack_called_by_library(stack_id stack) {
-    const struct stack *found = find_stack(stack);
-    if (!found)
-        return false;
-    size_t caller = count_runtime_frames(found);
-    return caller < found->count && !module_is_users(found->modules[caller]);
+    struct stack *found = find_stack(stack);
+    if (found && !found->knows_caller) {
+        size_t caller = count_runtime_frames(found);
+        found->is_from_library = caller < found->count && !module_is_users(found->modules[caller]);
+        found->knows_caller = true;
+    }
+    return found && found->is_from_library;
 }
 
 bool stack_has_debug_info(stack_id stack) {

@@ -14,9 +14,12 @@ static struct clobber {
 static size_t clobber_count;
 
 bool clobber_loses_host_block(struct check *check) {
+    struct allocation *unused = NULL;
+    if (location_space(check->replaced, &unused) != SPACE_HOST_HEAP)
+        return false;
     struct location host = location_of(check->replaced);
-    if (host.space != SPACE_HOST_HEAP || host.start != check->replaced || clobber_count == MOST_CLOBBERS ||
-        check_is_from_library(check) || !check_may_try(check, ATTEMPT_SCAN_REFERENCES))
+    if (host.start != check->replaced || clobber_count == MOST_CLOBBERS || check_is_from_library(check) ||
+        !check_may_try(check, ATTEMPT_SCAN_REFERENCES))
         return false;
     /* An uninitialised slot may hold a stale pointer to some library's block. */
     return location_origin_place(&host).user &&

@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# The front exports only what it wraps and its hooks, and needs only libc. The core exports one function.
+# shellcheck source=harness.bash
+. "$(dirname "$0")/harness.bash"
+
+exported() {
+    nm -D --defined-only "$1" | awk '{ print $3 }' | sort
+}
+
+{
+    sed -n 's/^RUNTIME(\([^,]*\), \([A-Z]*\),.*/\1 \2/p' "$e2e/../../preload/calls.def" |
+        awk '{ print $1 } $2 != "PLAIN" { print $1 "_" tolower($2) }'
+    printf '%s\n' malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
+        sigaction signal bsd_signal sysv_signal __sysv_signal _exit _Exit quick_exit \
+        InitializeInjection __gmon_start__ __asan_default_options
+} | sort >"$work/expected"
+exported "$lib" | diff "$work/expected" - || fail "the front's exports differ"
+
+core=$(find "${lib%/*}" -name libptrguard-core.so -print -quit)
+[[ $(exported "$core") == ptrguard_core_open ]] || fail "the core exports more than its entry point"
+
+readelf -d "$lib" | grep NEEDED >"$out"
+expect_no_text "$out" '\[lib([^cdp]|c[^.]|d[^l]|p[^t])'
