@@ -119,7 +119,7 @@ guard() {
     local options=$1
     shift
     [[ $mode == gpu ]] || options=dry_run=1:$options
-    run env "LD_PRELOAD=$lib" "PTRGUARD_OPTIONS=report='$report':$options" "$@"
+    run env "LD_PRELOAD=$lib${PTRGUARD_TEST_PRELOAD:+:$PTRGUARD_TEST_PRELOAD}" "PTRGUARD_OPTIONS=report='$report':$options" "$@"
 }
 
 expect_status() {
