@@ -187,10 +187,9 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
     if (strcmp(version, PACKAGE_VERSION) != 0)
         return NULL;
     front = opener;
-    if (!options_load(&options))
+    if (!options_load(&options) || !report_configure(&options))
         front->exit_now(STATUS_BAD_OPTIONS);
     check_options = &options;
-    report_configure(&options);
     guard_start(front, before_step, after_step);
     world =
         (struct world){front->heap_find, front->heap_each, options.dry_run ? dry_run_start(&options) : &driver_device};

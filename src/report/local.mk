@@ -11,4 +11,5 @@ libanalysis_la_SOURCES += \
 	src/report/rule.c src/report/rule.h \
 	src/report/rules.def \
 	src/report/sink.c src/report/sink.h \
+	src/report/suppression.c src/report/suppression.h src/report/suppression_file.c \
 	src/report/verdict.c src/report/verdict.h

@@ -145,6 +145,7 @@ void record_summary(struct text *out, const char *run, const struct verdict *ver
     put_number(out, "errors", verdict->errors);
     put_number(out, "warnings", verdict->warnings);
     put_number(out, "notes", verdict->notes);
+    put_number(out, "suppressed", verdict->suppressed);
     put_number(out, "calls", verdict->counts.calls);
     put_number(out, "launches", verdict->counts.launches);
     if (verdict->counts.kernels_known) {

@@ -274,7 +274,7 @@ void render_finding(struct text *out, const struct finding *finding, const struc
         render_related(out, &finding->related[i], style);
     if (finding->fix && *finding->fix)
         render_fix(out, finding->fix, style);
-    text_append(out, "  more: man 7 libptrguard\n\n");
+    text_printf(out, "  more: ptrguard explain %s\n\n", rule_name(finding->rule));
 }
 
 void render_symptom(struct text *out, const struct finding *finding, const struct related_place *symptom, bool raised,

@@ -4,19 +4,23 @@
 #include "src/report/escape.h"
 #include "src/report/output.h"
 #include "src/report/record.h"
+#include "src/report/sink.h"
+#include "src/report/suppression.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* Names are interned, so their addresses will do. It has no padding, since its bytes are hashed. */
 struct identity {
     const char *path;   /* a file, else a module */
     uintptr_t position; /* a line, else an offset */
     uintptr_t rule;
+    uintptr_t suppressed; /* one line may be suppressed under one caller and not under another */
 };
 
 struct entry {
     struct identity identity;
-    struct finding *finding; /* null past the cap, where only the severity is kept */
+    struct finding *finding; /* null if suppressed, and past the cap, where only the severity is kept */
     size_t first_symptom;    /* related places from here on came from report_symptom */
     uint64_t count;
     uint64_t recorded_count;
@@ -30,6 +34,7 @@ struct run {
     struct entry *by_identity;
     struct entry **entries; /* by id, from 1 */
     size_t entry_count;
+    size_t suppressed_count;
     size_t of_severity[SEVERITY_ERROR + 1];
     struct gap_entry *gaps;
     size_t gap_count;
@@ -44,6 +49,7 @@ struct run {
 };
 
 static const struct options *options;
+static struct suppressions suppressions;
 static struct run run;
 
 static void reset_run(void) {
@@ -63,10 +69,22 @@ static void reset_run(void) {
     process_new_run_id(run.id);
 }
 
-void report_configure(const struct options *new_options) {
+static bool load_suppressions(void) {
+    struct text messages = {0};
+    suppressions_release(&suppressions);
+    if (!*options->suppressions || suppressions_load(&suppressions, options->suppressions, &messages))
+        return true;
+    struct sink_stream errors = sink_stream_of(STDERR_FILENO);
+    (void)sink_write_stream(&errors, text_string(&messages), messages.length);
+    text_release(&messages);
+    return false;
+}
+
+bool report_configure(const struct options *new_options) {
     options = new_options;
     output_configure(options);
     reset_run();
+    return load_suppressions();
 }
 
 void report_after_fork(void) {
@@ -101,8 +119,12 @@ bool report_has_begun(void) {
     return run.begun;
 }
 
+static size_t unsuppressed_count(void) {
+    return run.entry_count - run.suppressed_count;
+}
+
 static bool is_silent(void) {
-    return options->quiet && !run.entry_count && !run.gap_count;
+    return options->quiet && !unsuppressed_count() && !run.gap_count;
 }
 
 static void flush_notices(void) {
@@ -181,9 +203,10 @@ void report_gap(enum gap gap, const char *format, ...) {
 
 static struct identity identity_of(const struct finding *finding) {
     const struct place *place = &finding->location.place;
+    bool suppressed = suppressions_match(&suppressions, finding);
     if (place->file && place->line > 0)
-        return (struct identity){place->file, (uintptr_t)place->line, finding->rule};
-    return (struct identity){place->module, place->offset, finding->rule};
+        return (struct identity){place->file, (uintptr_t)place->line, finding->rule, suppressed};
+    return (struct identity){place->module, place->offset, finding->rule, suppressed};
 }
 
 static struct entry *entry_of(finding_id id) {
@@ -206,6 +229,8 @@ static void publish(struct entry *entry) {
     record_entry(entry);
     flush_notices();
     render_finding(&text, entry->finding, &style);
+    if (options->print_suppressions)
+        suppression_suggest(&text, entry->finding);
     print_and_release(&text);
 }
 
@@ -218,16 +243,20 @@ static struct entry *add_entry(const struct identity *identity, const struct fin
     entry->severity = finding->severity;
     entry->first_symptom = finding->related_count;
     HASH_ADD(hh, run.by_identity, identity, sizeof *identity, entry);
+    if (identity->suppressed) {
+        run.suppressed_count++;
+        return entry;
+    }
     run.of_severity[entry->severity]++;
-    if (entry->id <= REPORT_MOST_FINDINGS)
+    if (unsuppressed_count() <= REPORT_MOST_FINDINGS)
         entry->finding = alloc_copy(finding, sizeof *finding);
-    else if (entry->id == REPORT_MOST_FINDINGS + 1)
+    else if (unsuppressed_count() == REPORT_MOST_FINDINGS + 1)
         say_cap_reached(REPORT_MOST_FINDINGS, "findings", ", but still count for the verdict");
     return entry;
 }
 
 static bool raise_severity(struct entry *entry, enum severity severity) {
-    if (severity <= entry->severity)
+    if (severity <= entry->severity || entry->identity.suppressed)
         return false;
     run.of_severity[entry->severity]--;
     run.of_severity[severity]++;
@@ -278,6 +307,11 @@ finding_id report_finding(const struct finding *finding) {
         publish(entry);
     }
     return entry->id;
+}
+
+bool report_is_suppressed(finding_id id) {
+    const struct entry *entry = entry_of(id);
+    return entry && entry->identity.suppressed;
 }
 
 void report_repeat(finding_id id) {
@@ -367,6 +401,7 @@ int report_finish(const struct run_counts *counts, int status, int signal_number
         .errors = run.of_severity[SEVERITY_ERROR],
         .warnings = run.of_severity[SEVERITY_WARNING],
         .notes = run.of_severity[SEVERITY_NOTE],
+        .suppressed = run.suppressed_count,
         .status = status & 0xff, /* what the parent sees of exit(-1) or exit(256) */
         .signal_number = signal_number,
         .halted = report_wants_halt(),

@@ -11,16 +11,19 @@ typedef uint32_t finding_id; /* from 1; 0 is none, and every function accepts it
 /* Past these caps, findings and gaps still decide the verdict but are not shown. Reaching one is said once. */
 enum { REPORT_MOST_FINDINGS = 1000, REPORT_MOST_GAPS = 64, REPORT_MOST_NOTICES = 128 };
 
-/* Writes nothing yet. `options` must outlive the run. */
-void report_configure(const struct options *options);
+/* Writes nothing yet. `options` must outlive the run. False if the suppressions file is bad, which it says on stderr.
+ */
+bool report_configure(const struct options *options);
 /* Writes the run record, once. Everything below that writes calls it first. */
 void report_begin(void);
 bool report_has_begun(void);
 /* In a forked child: forget the parent's run. A new one begins only if the child uses CUDA. */
 void report_after_fork(void);
 
-/* Prints and records a finding. The same rule at the same place again is only counted, unless it is more severe. */
+/* Prints and records a finding. The same rule at the same place again is only counted, unless it is more severe.
+ * A suppressed finding has an id like any other, so that what follows from it stays quiet too. */
 finding_id report_finding(const struct finding *finding);
+bool report_is_suppressed(finding_id id);
 void report_repeat(finding_id id);
 /* Adds what followed from a finding, once for each place, and raises the severity to at least `severity`. */
 void report_symptom(finding_id id, const struct related_place *symptom, enum severity severity);

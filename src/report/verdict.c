@@ -90,6 +90,8 @@ static void render_headline(struct text *out, const struct verdict *verdict) {
         text_append(out, " in ");
     }
     render_work(out, &verdict->counts);
+    if (verdict->suppressed)
+        text_printf(out, " (%zu suppressed)", verdict->suppressed);
     text_append(out, "\n");
 }
 

@@ -27,6 +27,7 @@ struct verdict {
     size_t errors;
     size_t warnings;
     size_t notes;
+    size_t suppressed;
     const struct gap_entry *gaps;
     size_t gap_count;
     int status;        /* the program's own; means nothing after a signal or a halt */

@@ -70,7 +70,7 @@ static void whole_finding(void **state) {
         "   42 |     deepest<<<1, 1>>>(d_bed);\n"
         "  fix: cudaMemcpy copies the pointer, not the array. Copy the array to the device too, and then set\n"
         "       `bed.depths = d_depths` before the copy.\n"
-        "  more: man 7 libptrguard\n\n");
+        "  more: ptrguard explain shallow-copy\n\n");
 }
 
 static void places_without_lines_and_outside_the_directory(void **state) {

@@ -219,6 +219,41 @@ static void emergency_is_inert_and_bounded(void **state) {
     assert_true(text_ends_with(contents("r"), "00\"}\n"));
 }
 
+static void configure_suppressions(const char *lines, const char *options) {
+    FILE *file = fopen("s", "w");
+    assert_non_null(file);
+    fputs(lines, file);
+    fclose(file);
+    assert_true(report_configure(parsed(text_intern_printf("suppressions=s:report=r:assert=1:%s", options))));
+}
+
+static void suppressed_finding_is_only_counted(void **state) {
+    (void)state;
+    configure_suppressions("bad-free:^main$\n", "halt_on_error=1:quiet=1");
+    finding_id id = report(5, SEVERITY_NOTE);
+    assert_true(report_is_suppressed(id));
+    assert_int_equal(report(5, SEVERITY_ERROR), id);
+    report_repeat(id);
+    report_symptom(id, &(struct related_place){.at.place = line(9), .message = "later"}, SEVERITY_ERROR);
+    assert_false(report_wants_halt());
+    assert_int_equal(report_finish(&counts, 0, 0), 0);
+    assert_string_equal(contents("err"), "");
+    assert_occurs(contents("r"), "\"type\":\"finding\"", 0);
+    assert_occurs(contents("r"), "\"errors\":0,\"warnings\":0,\"notes\":0,\"suppressed\":1,", 1);
+}
+
+static void suppression_spares_other_callers_and_the_cap(void **state) {
+    (void)state;
+    configure_suppressions("*:legacy\n", "");
+    const struct place caller = {.function = "legacy"};
+    for (int i = 1; i <= REPORT_MOST_FINDINGS; i++)
+        report_finding(&(struct finding){.rule = RULE_BAD_FREE, .location = {line(i), NULL, &caller, 1}});
+    assert_false(report_is_suppressed(report(5, SEVERITY_ERROR)));
+    assert_int_equal(report_finish(&counts, 0, 0), 86);
+    assert_occurs(contents("err"), "[bad-free]", 1);
+    assert_occurs(contents("err"), "1 error in 4 calls and 1 launch (1000 suppressed)\n", 1);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
 
 int main(void) {
@@ -235,6 +270,8 @@ int main(void) {
         IN_FOLDER(pipe_gets_text_and_raises_nothing_when_broken),
         IN_FOLDER(data_file_on_descriptor_2_is_left_alone),
         IN_FOLDER(emergency_is_inert_and_bounded),
+        IN_FOLDER(suppressed_finding_is_only_counted),
+        IN_FOLDER(suppression_spares_other_callers_and_the_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
