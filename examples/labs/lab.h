@@ -1,0 +1,77 @@
+// What every lab's driver shares. Copies work in a dry run too, so these checks need no GPU.
+#ifndef LAB_H
+#define LAB_H
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+namespace lab {
+
+const int UNSET = -1;
+
+inline void require(bool holds, const char *what) {
+    if (holds)
+        return;
+    printf("\nlab: FAILED: %s\n", what);
+    cudaDeviceReset(); // what the driver had no time to free is not the student's leak
+    exit(1);
+}
+
+// Positive numbers that differ from their neighbours, so that a partial or misplaced copy shows.
+inline std::vector<int> numbers(int count, int seed = 1) {
+    std::vector<int> values(count);
+    for (int i = 0; i < count; i++)
+        values[i] = 1 + (seed * 31 + i * 7) % 101;
+    return values;
+}
+
+inline int sum(const std::vector<int> &values) {
+    int total = 0;
+    for (int value : values)
+        total += value;
+    return total;
+}
+
+inline int *on_device(const std::vector<int> &values) {
+    int *device = nullptr;
+    cudaError_t status = cudaMalloc(&device, values.size() * sizeof(int));
+    require(status == cudaSuccess, "CUDA must start; with no GPU, use ptrguard run --dry-run");
+    cudaMemcpy(device, values.data(), values.size() * sizeof(int), cudaMemcpyHostToDevice);
+    return device;
+}
+
+// False unless `device` points to `count` objects in device memory.
+template <typename T> bool fetch(T *host, const T *device, size_t count) {
+    cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, device) == cudaSuccess && attributes.type == cudaMemoryTypeDevice &&
+           cudaMemcpy(host, device, count * sizeof(T), cudaMemcpyDeviceToHost) == cudaSuccess;
+}
+
+inline bool device_holds(const int *device, const std::vector<int> &expected) {
+    std::vector<int> found(expected.size());
+    return fetch(found.data(), device, found.size()) && found == expected;
+}
+
+// Where a driver's kernel leaves its answer.
+inline int *new_answer() {
+    return on_device({UNSET});
+}
+
+// A dry run runs no kernel, and so leaves the answer unset.
+inline void check_answer(int *d_answer, int expected) {
+    int answer = UNSET;
+    require(cudaDeviceSynchronize() == cudaSuccess && fetch(&answer, d_answer, 1), "the kernel must not fault");
+    require(answer == expected || answer == UNSET, "the kernel must get the right answer");
+    cudaFree(d_answer);
+}
+
+inline int passed() {
+    printf("\nlab: every check passed\n");
+    return 0;
+}
+
+} // namespace lab
+
+#endif
