@@ -20,4 +20,10 @@ const struct explanation *explanation_of(enum rule rule);
 void explanation_text(struct text *out, enum rule rule);
 void explanation_markdown(struct text *out, enum rule rule);
 
+/* Appends ptrguard-rules(7), in mdoc. */
+void explanation_manual(struct text *out);
+
+/* Of the first word of some prose. Code in backquotes counts as one word, so that it is never split over lines. */
+size_t explanation_word_length(const char *word);
+
 #endif
