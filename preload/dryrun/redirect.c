@@ -83,10 +83,12 @@ static void write_thunks(const struct thunks *thunks, const struct dry_entries *
     }
 }
 
-static void write_jump(uintptr_t from, const unsigned char *to) {
-    static const unsigned char jump[] = {0xE9};
-    int32_t distance = (int32_t)((uintptr_t)to - (from + JUMP_SIZE));
-    emit(emit((unsigned char *)from, jump, sizeof jump), &distance, sizeof distance);
+/* Byte by byte and unseen by ThreadSanitizer, whose shadow of a program's code is read-only. */
+__attribute__((no_sanitize_thread)) static void write_jump(uintptr_t from, const unsigned char *to) {
+    enum { JUMP = 0xE9 };
+    uint64_t jump = (uint64_t)(uint32_t)((uintptr_t)to - (from + JUMP_SIZE)) << 8 | JUMP;
+    for (size_t i = 0; i < JUMP_SIZE; i++)
+        ((volatile unsigned char *)from)[i] = (unsigned char)(jump >> 8 * i);
 }
 
 /* The pages stay executable throughout, since the first and last may hold code that another thread is running. */

@@ -98,6 +98,9 @@ __attribute__((noinline)) static int backtrace_by_steps(void **addresses, int mo
     return count;
 }
 
+/* unw_backtrace() frees its per-thread cache after ThreadSanitizer has finished with the thread, which crashes. */
+__attribute__((weak, visibility("default"))) void __tsan_init(void);
+
 __attribute__((noinline)) stack_id stack_capture(void) {
     enum { MOST_OWN_FRAMES = 2, MOST = STACK_MOST_FRAMES + MOST_OWN_FRAMES, UNWINDS_BEFORE_LEARNING = 64 };
     void *found[MOST];
@@ -106,7 +109,7 @@ __attribute__((noinline)) stack_id stack_capture(void) {
     if (recognised)
         return recognised;
     unwinder_prepare();
-    int found_count = module_code_was_replaced() ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
+    int found_count = module_code_was_replaced() || __tsan_init ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
     int next = 0;
     while (next < MOST_OWN_FRAMES && next < found_count && found[next] != __builtin_return_address(0))
         next++;

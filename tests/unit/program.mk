@@ -6,3 +6,6 @@ tests_unit_stack_test_SOURCES = tests/unit/stack_test.c
 tests_unit_variable_test_SOURCES = \
 	tests/unit/variable_test.c \
 	tests/unit/variable_fixture.cpp tests/unit/variable_fixture.h
+
+# This test reads the fixture's variables, which ASan would move to where DWARF does not say.
+tests/unit/variable_fixture.$(OBJEXT): override CXXFLAGS += -fno-sanitize=address

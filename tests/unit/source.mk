@@ -5,5 +5,5 @@ tests_unit_source_text_test_SOURCES = tests/unit/source_text_test.c
 tests_unit_source_file_test_SOURCES = tests/unit/source_file_test.c
 tests_unit_source_live_test_SOURCES = tests/unit/source_live_test.cpp
 
-# This test reads its own variables, so no CXXFLAGS may optimise them away.
-tests/unit/source_live_test.$(OBJEXT): override CXXFLAGS += -O0
+# This test reads its own variables, so no CXXFLAGS may optimise them away or move them.
+tests/unit/source_live_test.$(OBJEXT): override CXXFLAGS += -O0 -fno-sanitize=address
