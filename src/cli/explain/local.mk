@@ -6,7 +6,7 @@ libcli_la_SOURCES += \
 
 rule_pages = $(call sources_matching,src/cli/explain/rules/*.md)
 
-nodist_libcli_la_SOURCES = src/cli/explain/pages.c
+nodist_libcli_la_SOURCES = src/cli/explain/pages.c src/cli/html/style.c
 CLEANFILES += src/cli/explain/pages.c
 EXTRA_DIST += src/cli/embed.sh $(rule_pages)
 
