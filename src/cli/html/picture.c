@@ -57,6 +57,16 @@ static void find_holder(struct block *blocks, size_t index) {
     }
 }
 
+static const char *origin_of(const struct picture_row *row, const char *main_file) {
+    const struct place *place = &row->origin_place;
+    if (!row->origin || !place->file || place->line <= 0)
+        return row->origin;
+    if (place->file == main_file)
+        return text_intern_printf("%s at line %d", row->origin, place->line);
+    const char *full = text_intern_printf("%s at %s:%d", row->origin, text_base_name(place->file), place->line);
+    return strlen(full) <= ORIGIN_CHARACTERS ? full : row->origin;
+}
+
 /* Returns the height of the drawing. */
 static int lay_out(struct block *blocks, const struct finding *finding) {
     static const int lefts[] = {HOST_BLOCK_X, HOST_WIDTH + MARGIN, DEVICE_X + MARGIN};
@@ -84,16 +94,6 @@ static void draw_label(FILE *out, const char *kind, int x, int y, const char *la
     fprintf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", kind, x, y);
     markup_clipped(out, label, most_characters);
     fputs("</text>", out);
-}
-
-static const char *origin_of(const struct picture_row *row, const char *main_file) {
-    const struct place *place = &row->origin_place;
-    if (!row->origin || !place->file || place->line <= 0)
-        return row->origin;
-    if (place->file == main_file)
-        return text_intern_printf("%s at line %d", row->origin, place->line);
-    const char *full = text_intern_printf("%s at %s:%d", row->origin, text_base_name(place->file), place->line);
-    return strlen(full) <= ORIGIN_CHARACTERS ? full : row->origin;
 }
 
 static void draw_block(FILE *out, const struct block *block) {
