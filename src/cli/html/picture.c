@@ -21,8 +21,9 @@ enum {
     SLOT_HEIGHT = 36,
     ARROW_HEAD = 11,
     VARIABLE_CHARACTERS = 14,
-    SLOT_CHARACTERS = 22,
+    SLOT_CHARACTERS = 21,
     ORIGIN_CHARACTERS = 30,
+    LEAST_ROUNDED_SIZE = 1000000, /* more digits would not fit; the history has them all */
 };
 
 enum side { SIDE_HOST, SIDE_NEITHER, SIDE_DEVICE };
@@ -105,7 +106,9 @@ static void draw_block(FILE *out, const struct block *block) {
         return;
     }
     const char *origin = block->origin;
-    if (row->size)
+    if (row->size >= LEAST_ROUNDED_SIZE)
+        space = text_intern_printf("%s, %.1f MB", space, (double)row->size / 1e6);
+    else if (row->size)
         space = text_intern_printf("%s, %zu byte%s", space, row->size, row->size == 1 ? "" : "s");
     draw_box(out, row->space == SPACE_FREED ? "block void" : "block", block->x, block->y, block->width,
              height_of(block));
