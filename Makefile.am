@@ -62,6 +62,7 @@ include tests/unit/source.mk
 endif
 include tests/e2e/local.mk
 include bench/local.mk
+include examples/local.mk
 
 # Skipped tests must not look like a pass.
 check-local:
