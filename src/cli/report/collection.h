@@ -7,13 +7,22 @@
 #include "src/report/render.h"
 #include "src/report/verdict.h"
 
+#include <stdio.h>
+
 enum { COLLECTION_MOST_LINE_BYTES = 4 << 20 };
+
+enum gap_weight {
+    WEIGHT_EXCUSED,   /* the program skipped itself */
+    WEIGHT_ALLOWABLE, /* fails an assertion unless allow_incomplete is set */
+    WEIGHT_BINDING,   /* a whole run, or its end, is missing: always fails an assertion */
+};
 
 /* Why a check was incomplete. Beside a summary's own kinds there are "cut-short", "damaged-report", "no-cuda",
  * "missing-runs", and those that come from an outcome record. */
 struct collected_gap {
     const char *kind;
     const char *detail;
+    enum gap_weight weight;
 };
 
 struct severity_counts {
@@ -25,7 +34,7 @@ struct severity_counts {
 /* One process that used CUDA. */
 struct collected_run {
     const char *id;
-    const char *file;    /* the report that it was read from */
+    const char *file; /* the report that it was read from */
     const char *label;
     const char *command; /* one line, quoted for a shell; never null */
     const char *executable;
@@ -72,7 +81,8 @@ struct collected_program {
     size_t finding_count;
     struct collected_gap *gaps; /* its runs' and its own, each distinct one once */
     size_t gap_count;
-    struct severity_counts totals; /* without known findings */
+    struct severity_counts totals;   /* without known findings */
+    struct severity_counts unlisted; /* the part of those that a summary counts but no record describes */
     uint64_t suppressed;
     bool skipped; /* it exited with 77 */
 };
@@ -95,22 +105,32 @@ struct collection {
     struct collection_index *index;
 };
 
-/* Reads a report file, or every *.jsonl under a folder. Damage (a cut-off line, an empty file) becomes a gap and the
+/* Reads a report file, or every report under a folder. Damage (a cut-off line, an empty file) becomes a gap and the
  * rest is used. False for what is unreadable, no report or of a newer format, with a line in `error` that is safe for
  * a terminal. */
 bool collection_load(struct collection *collection, const char *path, struct text *error);
+/* The same for an open file. */
+bool collection_load_stream(struct collection *collection, FILE *stream, const char *name, struct text *error);
 /* Merges and sorts, once. Fewer runs than `expected_runs`, or none at all, is a gap. */
 void collection_finish(struct collection *collection, size_t expected_runs);
+/* Works out the totals again, after findings have been marked as known. */
+void collection_count(struct collection *collection);
 void collection_release(struct collection *collection);
 
 /* 0 without `assert`. With it: `exitcode` if a finding outside the baseline reaches `fail_on`; else 77 if every program
- * skipped itself; else 87 if there is a gap; else 0. The programs' own statuses are the caller's business. */
+ * skipped itself; else 87 if there is a gap; else 0. The programs' own statuses are the caller's business.
+ * Fewer runs than expected give 87 even without `assert`. */
 int collection_exit_status(const struct collection *collection, const struct options *options);
+
+bool collection_counts_fail(const struct severity_counts *counts, const struct options *options);
+bool collection_finding_fails(const struct merged_finding *finding, const struct options *options);
+bool collection_gap_fails(const struct collected_gap *gap, const struct options *options);
 
 /* Appends "./app --fast (3 processes; ranks 0-2; hosts n1, n2)", not escaped. */
 void collection_describe_runs(struct text *out, struct collected_run *const *runs, size_t run_count);
 
 /* For a terminal: each finding with where it was seen; and the faults, outcomes, gaps and the verdict. */
+void collection_render_finding(struct text *out, const struct merged_finding *merged, const struct render_style *style);
 void collection_render_findings(struct text *out, const struct collection *collection,
                                 const struct render_style *style);
 void collection_render_verdict(struct text *out, const struct collection *collection, const struct options *options);

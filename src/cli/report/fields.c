@@ -1,0 +1,175 @@
+#include "src/cli/report/fields.h"
+
+#include "src/base/alloc.h"
+#include "src/cli/report/paths.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *field_string(const json_t *object, const char *key) {
+    const char *value = json_string_value(json_object_get(object, key));
+    return value ? text_intern(value) : NULL;
+}
+
+const char *field_string_or(const json_t *object, const char *key, const char *unknown) {
+    const char *value = field_string(object, key);
+    return value && *value ? value : unknown;
+}
+
+uint64_t field_count(const json_t *object, const char *key) {
+    /* Beyond any address or real count, yet small enough that sums do not wrap round. */
+    const json_int_t most = (json_int_t)1 << 48;
+    json_int_t value = json_integer_value(json_object_get(object, key));
+    if (value < 0)
+        return 0;
+    return (uint64_t)(value < most ? value : most);
+}
+
+int field_int(const json_t *object, const char *key, int unknown) {
+    const json_t *member = json_object_get(object, key);
+    json_int_t value = json_integer_value(member);
+    return json_is_integer(member) && value >= 0 && value < INT_MAX ? (int)value : unknown;
+}
+
+bool field_flag(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static void append_quoted(struct text *out, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@%";
+    if (*word && !word[strspn(word, plain)]) {
+        text_append(out, word);
+        return;
+    }
+    text_append(out, "'");
+    for (; *word; word++)
+        if (*word == '\'')
+            text_append(out, "'\\''");
+        else
+            text_append_bytes(out, word, 1);
+    text_append(out, "'");
+}
+
+const char *field_command(const json_t *object, const char *key) {
+    const json_t *words = json_object_get(object, key);
+    struct text line = {0};
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        text_append(&line, i ? " " : "");
+        append_quoted(&line, word ? word : "");
+    }
+    const char *command = text_intern(line.length ? line.data : "an unknown command");
+    text_release(&line);
+    return command;
+}
+
+const char *field_executable(const json_t *record) {
+    const char *name = json_string_value(json_array_get(json_object_get(record, "command"), 0));
+    if (!name || !*name)
+        return NULL;
+    return strchr(name, '/') ? paths_join(field_string_or(record, "cwd", NULL), name) : text_intern(name);
+}
+
+static struct place read_place(const json_t *object) {
+    const char *file = field_string_or(object, "file", NULL);
+    return (struct place){
+        .file = file,
+        .line = file ? field_int(object, "line", 0) : 0,
+        .function = field_string_or(object, "function", NULL),
+        .module = field_string_or(object, "module", NULL),
+        .offset = field_count(object, "offset"),
+        .user = !json_is_false(json_object_get(object, "user")),
+    };
+}
+
+static struct finding_place read_finding_place(const json_t *object) {
+    const json_t *frames = json_object_get(object, "stack");
+    size_t depth = json_array_size(frames);
+    struct place *stack = depth ? alloc_zeroed(depth, sizeof *stack) : NULL;
+    for (size_t i = 0; i < depth; i++)
+        stack[i] = read_place(json_array_get(frames, i));
+    return (struct finding_place){read_place(object), field_string(object, "source"), stack, depth};
+}
+
+static void read_related(struct finding *finding, const json_t *places) {
+    for (size_t i = 0; i < json_array_size(places) && i < FINDING_MOST_RELATED; i++) {
+        const json_t *object = json_array_get(places, i);
+        finding->related[finding->related_count++] = (struct related_place){
+            .at = read_finding_place(object),
+            .role = field_string_or(object, "role", "related"),
+            .message = field_string_or(object, "message", NULL),
+        };
+    }
+}
+
+static enum space space_named(const char *name) {
+    enum space space = SPACE_DEVICE;
+    while (space < SPACE_UNKNOWN && strcmp(name, space_name(space)) != 0)
+        space++;
+    return space;
+}
+
+static void read_picture(struct finding *finding, const json_t *rows) {
+    for (size_t i = 0; i < json_array_size(rows) && i < FINDING_MOST_ROWS; i++) {
+        const json_t *object = json_array_get(rows, i);
+        unsigned deepest = i ? finding->picture[i - 1].depth + 1 : 0; /* so that every row has its holder */
+        uint64_t depth = field_count(object, "depth");
+        finding->picture[finding->row_count++] = (struct picture_row){
+            .name = field_string_or(object, "name", "?"),
+            .depth = depth < deepest ? (unsigned)depth : deepest,
+            .space = space_named(field_string_or(object, "space", "")),
+            .size = field_count(object, "size"),
+            .origin = field_string(object, "origin"),
+            .origin_place = read_place(json_object_get(object, "origin_place")),
+            .wrong = field_flag(object, "wrong"),
+        };
+    }
+}
+
+static bool severity_named(const char *name, enum severity *out) {
+    for (*out = SEVERITY_NOTE; *out <= SEVERITY_ERROR; (*out)++)
+        if (strcmp(name, severity_name(*out)) == 0)
+            return true;
+    return false;
+}
+
+static const char *make_fingerprint(const struct merged_finding *merged) {
+    if (merged->finding.rule == RULE_COUNT)
+        return merged->rule;
+    return text_intern_printf("%016" PRIx64, finding_fingerprint(&merged->finding));
+}
+
+struct merged_finding *field_finding(const json_t *record) {
+    const char *rule = field_string_or(record, "rule", NULL);
+    enum severity severity;
+    if (!rule || !severity_named(field_string_or(record, "severity", ""), &severity))
+        return NULL;
+    struct merged_finding *merged = alloc_zeroed(1, sizeof *merged);
+    struct finding *finding = &merged->finding;
+    finding->rule = RULE_COUNT;
+    merged->rule = rule_from_name(rule, &finding->rule) ? text_intern(rule_name(finding->rule)) : rule;
+    finding->severity = severity;
+    finding->message = field_string_or(record, "message", merged->rule);
+    finding->fix = field_string_or(record, "fix", "");
+    finding->location = read_finding_place(json_object_get(record, "location"));
+    read_related(finding, json_object_get(record, "related"));
+    read_picture(finding, json_object_get(record, "picture"));
+    merged->fingerprint = field_string_or(record, "fingerprint", NULL);
+    if (!merged->fingerprint)
+        merged->fingerprint = make_fingerprint(merged);
+    merged->count = field_count(record, "count");
+    merged->count += !merged->count;
+    return merged;
+}
+
+void field_release_finding(struct merged_finding *merged) {
+    if (!merged)
+        return;
+    free((void *)merged->finding.location.stack);
+    for (size_t i = 0; i < merged->finding.related_count; i++)
+        free((void *)merged->finding.related[i].at.stack);
+    free(merged->runs);
+    free(merged);
+}

@@ -1,0 +1,140 @@
+/* One JSON document. A finding has the members of its record, so that the document can serve as a baseline. */
+#include "src/cli/report/formats.h"
+#include "src/cli/report/values.h"
+
+static json_t *integer_if(bool known, uint64_t value) {
+    return known ? json_integer((json_int_t)value) : NULL;
+}
+
+static json_t *place_value(const struct place *place) {
+    return json_pack("{so* so* so* so* so*}", "file", value_string(place->file), "line",
+                     integer_if(place->line, (uint64_t)place->line), "function", value_string(place->function),
+                     "module", value_string(place->module), "offset", integer_if(place->module, place->offset));
+}
+
+static json_t *finding_place_value(const struct finding_place *at) {
+    json_t *stack = json_array();
+    for (size_t i = 0; i < at->stack_depth; i++) {
+        json_t *frame = place_value(&at->stack[i]);
+        json_object_set_new(frame, "user", json_boolean(at->stack[i].user));
+        json_array_append_new(stack, frame);
+    }
+    json_t *value = place_value(&at->place);
+    if (at->source)
+        json_object_set_new(value, "source", value_string(at->source));
+    json_object_set_new(value, "stack", stack);
+    return value;
+}
+
+static json_t *related_value(const struct finding *finding) {
+    json_t *places = json_array();
+    for (size_t i = 0; i < finding->related_count; i++) {
+        const struct related_place *related = &finding->related[i];
+        json_t *value = finding_place_value(&related->at);
+        json_object_set_new(value, "role", value_string(related->role));
+        if (related->message)
+            json_object_set_new(value, "message", value_string(related->message));
+        json_array_append_new(places, value);
+    }
+    return places;
+}
+
+static json_t *picture_value(const struct finding *finding) {
+    json_t *rows = json_array();
+    for (size_t i = 0; i < finding->row_count; i++) {
+        const struct picture_row *row = &finding->picture[i];
+        json_array_append_new(rows, json_pack("{so si ss so* so* so* sb}", "name", value_string(row->name), "depth",
+                                              (int)row->depth, "space", space_name(row->space), "size",
+                                              integer_if(row->size, row->size), "origin", value_string(row->origin),
+                                              "origin_place", row->origin ? place_value(&row->origin_place) : NULL,
+                                              "wrong", row->wrong));
+    }
+    return rows;
+}
+
+static json_t *run_ids(struct collected_run *const *runs, size_t count) {
+    json_t *ids = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(ids, value_string(runs[i]->id));
+    return ids;
+}
+
+static json_t *finding_value(const struct merged_finding *merged) {
+    const struct finding *finding = &merged->finding;
+    return json_pack("{so ss so so so so so* sI sb so so so}", "rule", value_string(merged->rule), "severity",
+                     severity_name(finding->severity), "message", value_string(finding->message), "location",
+                     finding_place_value(&finding->location), "fix", value_string(finding->fix), "fingerprint",
+                     value_string(merged->fingerprint), "label", value_string(merged->label), "count",
+                     (json_int_t)merged->count, "known", merged->known, "runs",
+                     run_ids(merged->runs, merged->run_count), "related", related_value(finding), "picture",
+                     picture_value(finding));
+}
+
+static json_t *gaps_value(const struct collected_gap *gaps, size_t count) {
+    json_t *values = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(
+            values, json_pack("{so so}", "kind", value_string(gaps[i].kind), "detail", value_string(gaps[i].detail)));
+    return values;
+}
+
+static json_t *run_value(const struct collected_run *run) {
+    json_t *faults = json_array();
+    for (size_t i = 0; i < run->fault_count; i++)
+        json_array_append_new(faults, value_string(run->faults[i]));
+    bool exited = run->finished && !run->signal_number && !run->halted;
+    return json_pack("{so so so so* so* so* so* so ss sb so* so* sI sI sI so so}", "run", value_string(run->id),
+                     "program", value_string(run->program->name), "command", value_string(run->command), "cwd",
+                     value_string(run->directory), "host", value_string(run->host), "pid",
+                     integer_if(run->pid, (uint64_t)run->pid), "rank", integer_if(run->rank >= 0, (uint64_t)run->rank),
+                     "report", value_string(run->file), "mode", run->dry_run ? "dry-run" : "gpu", "finished",
+                     run->finished, "status", integer_if(exited, (uint64_t)run->status), "signal",
+                     integer_if(run->signal_number, (uint64_t)run->signal_number), "calls",
+                     (json_int_t)run->counts.calls, "launches", (json_int_t)run->counts.launches, "suppressed",
+                     (json_int_t)run->suppressed, "gaps", gaps_value(run->gaps, run->gap_count), "faults", faults);
+}
+
+static json_t *totals_value(const struct severity_counts *totals, uint64_t suppressed) {
+    return json_pack("{sI sI sI sI}", "errors", (json_int_t)totals->errors, "warnings", (json_int_t)totals->warnings,
+                     "notes", (json_int_t)totals->notes, "suppressed", (json_int_t)suppressed);
+}
+
+static json_t *program_value(const struct collected_program *program) {
+    return json_pack("{so so* so so* sb so so so}", "name", value_string(program->name), "label",
+                     value_string(program->label), "command", value_string(program->command), "outcome",
+                     value_string(program->outcome), "skipped", program->skipped, "summary",
+                     totals_value(&program->totals, program->suppressed), "runs",
+                     run_ids(program->runs, program->run_count), "gaps", gaps_value(program->gaps, program->gap_count));
+}
+
+static json_t *summary_value(const struct format_context *context) {
+    const struct collection *collection = context->collection;
+    struct options asserting = *context->options;
+    asserting.assert_mode = true;
+    json_t *summary = totals_value(&collection->totals, collection->suppressed);
+    json_t *rest = json_pack("{sI sI sI sI si so}", "known", (json_int_t)collection->known_count, "runs",
+                             (json_int_t)collection->run_count, "calls", (json_int_t)collection->counts.calls,
+                             "launches", (json_int_t)collection->counts.launches, "assert_status",
+                             collection_exit_status(collection, &asserting), "gaps",
+                             gaps_value(collection->gaps, collection->gap_count));
+    json_object_update(summary, rest);
+    json_decref(rest);
+    return summary;
+}
+
+void format_json(FILE *stream, const struct format_context *context) {
+    const struct collection *collection = context->collection;
+    fprintf(stream, "{\"tool\":\"ptrguard\",\"version\":\"%s\",\"format\":%d,\n\"summary\":", PACKAGE_VERSION,
+            FORMAT_JSON_VERSION);
+    value_write(stream, summary_value(context));
+    fputs(",\n\"programs\":[", stream);
+    for (size_t i = 0; i < collection->program_count; i++)
+        value_write_element(stream, i, program_value(collection->programs[i]));
+    fputs("],\n\"runs\":[", stream);
+    for (size_t i = 0; i < collection->run_count; i++)
+        value_write_element(stream, i, run_value(collection->runs[i]));
+    fputs("],\n\"findings\":[", stream);
+    for (size_t i = 0; i < collection->finding_count; i++)
+        value_write_element(stream, i, finding_value(collection->findings[i]));
+    fputs("]}\n", stream);
+}

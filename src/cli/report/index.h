@@ -1,0 +1,57 @@
+/* What the parts of a collection share while it is being built. */
+#ifndef PTRGUARD_CLI_REPORT_INDEX_H
+#define PTRGUARD_CLI_REPORT_INDEX_H
+
+#include "src/base/hash.h"
+#include "src/cli/report/collection.h"
+
+#include <jansson.h>
+
+/* The last record so far for one id. */
+struct latest_finding {
+    uint64_t id;
+    struct merged_finding *finding;
+    UT_hash_handle hh;
+};
+
+struct run_entry {
+    struct collected_run run;              /* first, so that a run leads back to its entry */
+    json_t *runs; /* their ids, or null */ /* the `ptrguard run` that started it, or null */
+    struct latest_finding *findings;
+    UT_hash_handle hh;
+};
+
+/* How one `ptrguard run` ended. */
+struct outcome_entry {
+    json_t *runs; /* their ids, or null */
+    const char *label;
+    const char *command;
+    const char *executable;
+    const char *ending; /* null for status 0 */
+    bool skipped;
+    bool timed_out;
+    bool has_runs;
+};
+
+struct collection_index {
+    struct run_entry *runs;
+    struct outcome_entry *outcomes;
+    size_t outcome_count;
+};
+
+enum record_result { RECORD_USED, RECORD_SKIPPED, RECORD_MALFORMED, RECORD_TOO_NEW };
+
+/* Takes in one line of the report `file`. */
+enum record_result records_apply(struct collection *collection, const json_t *record, const char *file);
+
+enum record_result outcomes_read(struct collection_index *index, const json_t *record);
+/* Gives each run the label of the outcome that it belongs to, and sets has_runs. */
+void outcomes_link(struct collection_index *index);
+
+/* Sorts the runs into programs, adds those that have only an outcome, and names them. */
+void programs_gather(struct collection *collection);
+
+/* Appends `gap` unless an equal one is there, which then takes the greater weight. */
+void gaps_add(struct collected_gap **gaps, size_t *count, struct collected_gap gap);
+
+#endif
