@@ -46,6 +46,25 @@ done >class.jsonl
 report_gives 0 --format json class.jsonl
 expect_json "two programs" '(.programs | map(.name)) == ["ann/app", "bob/app"] and (.findings | length) == 2'
 
+# Labels tell programs apart even at one path, and one that never reached CUDA still has a row.
+{
+    for student in ann bob; do
+        run_record $student "{session: \"$student\", label: \"$student\"}"
+        finding_record $student 1 10
+        summary_record $student
+        echo "{\"type\":\"outcome\",\"session\":\"$student\",\"label\":\"$student\",\"command\":[\"./app\"],\"status\":0}"
+    done
+    echo '{"type":"outcome","session":"c","label":"cy","command":["./app"],"timed_out":true,"message":"ran out of time"}'
+    echo '{"type":"outcome","session":"d","label":"di","command":["./app"],"signal":11}'
+} >labelled.jsonl
+report_gives 0 --format json labelled.jsonl
+expect_json "a row for each label" '(.findings | map(.label)) == ["ann", "bob"] and
+    (.programs | map([.name, .summary.errors, .gaps[].kind])) ==
+    [["ann", 1], ["bob", 1], ["cy", 0, "no-cuda"], ["di", 0, "no-cuda"]]'
+expect_text "$err" '^ptrguard: cy: ran out of time$'
+expect_text "$err" '^ptrguard: di: killed by signal 11'
+report_gives 87 --assert --baseline labelled.jsonl labelled.jsonl
+
 { run_record a && summary_record a; } >clean.jsonl
 { run_record w && finding_record w 1 3 '{severity: "warning"}' && summary_record w; } >warning.jsonl
 { run_record g && summary_record g '{gaps: [{kind: "novel", detail: "half of it"}]}'; } >gap.jsonl

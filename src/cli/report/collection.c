@@ -224,8 +224,6 @@ static void release_index(struct collection_index *index) {
         next = entry->hh.next;
         release_run(entry);
     }
-    for (size_t i = 0; i < index->outcome_count; i++)
-        json_decref(index->outcomes[i].runs);
     free(index->outcomes);
     free(index);
 }

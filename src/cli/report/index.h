@@ -15,15 +15,16 @@ struct latest_finding {
 };
 
 struct run_entry {
-    struct collected_run run;              /* first, so that a run leads back to its entry */
-    json_t *runs; /* their ids, or null */ /* the `ptrguard run` that started it, or null */
+    struct collected_run run; /* first, so that a run leads back to its entry */
+    const char *session;      /* the `ptrguard run` that started it, or null */
+    const char *session;      /* the `ptrguard run` that started it, or null */
     struct latest_finding *findings;
     UT_hash_handle hh;
 };
 
 /* How one `ptrguard run` ended. */
 struct outcome_entry {
-    json_t *runs; /* their ids, or null */
+    const char *session;
     const char *label;
     const char *command;
     const char *executable;
@@ -45,7 +46,7 @@ enum record_result { RECORD_USED, RECORD_SKIPPED, RECORD_MALFORMED, RECORD_TOO_N
 enum record_result records_apply(struct collection *collection, const json_t *record, const char *file);
 
 enum record_result outcomes_read(struct collection_index *index, const json_t *record);
-/* Gives each run the label of the outcome that it belongs to, and sets has_runs. */
+/* Sets has_runs in each outcome. */
 void outcomes_link(struct collection_index *index);
 
 /* Sorts the runs into programs, adds those that have only an outcome, and names them. */

@@ -155,6 +155,7 @@ static bool load_file(struct collection *collection, const char *path, struct te
 /* A folder may also hold logs, programs and earlier output, and a report may have any name. */
 static bool is_report(const char *path) {
     static const char run_start[] = "{\"type\":\"run\",\"run\":";
+    static const char outcome_start[] = "{\"type\":\"outcome\",\"session\":";
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
@@ -163,8 +164,9 @@ static bool is_report(const char *path) {
     FILE *stream = fopen(path, "re");
     if (!stream)
         return false;
-    char start[sizeof run_start] = "";
-    bool matches = fgets(start, sizeof start, stream) && strcmp(start, run_start) == 0;
+    char start[sizeof outcome_start] = "";
+    bool matches = fgets(start, sizeof start, stream) &&
+                   (text_starts_with(start, run_start) || text_starts_with(start, outcome_start));
     fclose(stream);
     return matches;
 }

@@ -1,4 +1,4 @@
-/* The "outcome" records of `ptrguard run`: how a command ended, its label, and which runs it started. */
+/* The "outcome" records of `ptrguard run`, which src/cli/outcome.h describes. */
 #include "src/cli/report/fields.h"
 #include "src/cli/report/index.h"
 
@@ -7,6 +7,9 @@
 static const char *describe_ending(const json_t *record) {
     int signal_number = field_int(record, "signal", 0);
     int status = field_int(record, "status", 0);
+    const char *message = field_string_or(record, "message", NULL);
+    if (message)
+        return message;
     if (field_flag(record, "timed_out"))
         return "timed out";
     if (signal_number)
@@ -20,24 +23,29 @@ enum record_result outcomes_read(struct collection_index *index, const json_t *r
         .command = field_command(record, "command"),
         .executable = field_executable(record),
         .ending = describe_ending(record),
-        .runs = json_incref(json_object_get(record, "runs")),
+        .session = field_string(record, "session"),
         .skipped = field_int(record, "status", 0) == STATUS_SKIPPED,
         .timed_out = field_flag(record, "timed_out"),
     };
     return RECORD_USED;
 }
 
+static int compare_sessions(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t) * (const char *const *)left;
+    uintptr_t b = (uintptr_t) * (const char *const *)right;
+    return (a > b) - (a < b);
+}
+
 void outcomes_link(struct collection_index *index) {
+    const char **sessions = alloc_zeroed(HASH_COUNT(index->runs), sizeof *sessions);
+    size_t count = 0;
+    for (const struct run_entry *entry = index->runs; entry; entry = entry->hh.next)
+        if (entry->session)
+            sessions[count++] = entry->session;
+    qsort(sessions, count, sizeof *sessions, compare_sessions);
     for (size_t i = 0; i < index->outcome_count; i++) {
         struct outcome_entry *outcome = &index->outcomes[i];
-        for (size_t j = 0; j < json_array_size(outcome->runs); j++) {
-            const char *id = json_string_value(json_array_get(outcome->runs, j));
-            id = id ? text_intern(id) : NULL;
-            struct run_entry *entry = NULL;
-            HASH_FIND_PTR(index->runs, &id, entry);
-            if (entry && outcome->label)
-                entry->run.label = outcome->label;
-            outcome->has_runs |= entry != NULL;
-        }
+        outcome->has_runs = bsearch(&outcome->session, sessions, count, sizeof *sessions, compare_sessions) != NULL;
     }
+    free(sessions);
 }

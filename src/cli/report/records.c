@@ -18,6 +18,7 @@ static struct run_entry *run_named(struct collection_index *index, const char *i
 
 static enum record_result apply_run(struct run_entry *entry, const json_t *record) {
     struct collected_run *run = &entry->run;
+    entry->session = field_string(record, "session");
     run->label = field_string_or(record, "label", NULL);
     run->command = field_command(record, "command");
     run->executable = field_executable(record);
