@@ -17,7 +17,6 @@ struct latest_finding {
 struct run_entry {
     struct collected_run run; /* first, so that a run leads back to its entry */
     const char *session;      /* the `ptrguard run` that started it, or null */
-    const char *session;      /* the `ptrguard run` that started it, or null */
     struct latest_finding *findings;
     UT_hash_handle hh;
 };
