@@ -55,13 +55,18 @@ expect_text "$dom" '<b>cut-short</b>'
 class=$work/class
 mkdir "$class"
 cp "$seed" "$class/seed.jsonl"
-run "$ptrguard" run --dry-run --label idle "--report=$class/idle.jsonl" -- true
-run "$ptrguard" run --dry-run --label sleepy --timeout 1 "--report=$class/sleepy.jsonl" -- sleep 30
-run "$ptrguard" run --dry-run --label right "--report=$class/right.jsonl" -- "$(build "$e2e/cases/leak.cu")"
+guard '' "$(build "$e2e/cases/leak.cu")"
+"$jq" -c 'if .type == "run" then .label = "right" else . end' "$report" >"$class/right.jsonl"
+cat >"$class/others.jsonl" <<'END'
+{"type":"outcome","session":"1","label":"idle","command":["./a"],"status":0}
+{"type":"outcome","session":"2","label":"sleepy","command":["./a"],"timed_out":true}
+{"type":"outcome","session":"3","label":"typo","command":["nvcc"],"status":1,"message":"did not compile"}
+END
 load "$class"
-expect_count 4 '<th scope="row">'
+expect_count 5 '<th scope="row">'
 expect_text "$dom" '>idle</a>.*not checked'
 expect_text "$dom" '>sleepy</a>.*not checked.*timed out'
+expect_text "$dom" '>typo</a>.*not checked.*did not compile'
 expect_text "$dom" '>right</a>.*no mistakes'
 expect_text "$dom" '>shallow-copy</a></th><td.*1 mistake.*class="tag error"'
 
