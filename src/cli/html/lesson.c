@@ -10,9 +10,10 @@ static void write_example(FILE *out, const char *title, const char *code, const 
     while (*code) {
         size_t length = strcspn(code, "\n");
         const char *line = text_intern_bytes(code, length);
-        const char *match = length ? strstr(other_lines, text_intern_printf("\n%s\n", line)) : other_lines;
-        const char *wrapper = match ? "span" : element;
-        other_lines = match ? match + length : other_lines;
+        const char *match = strstr(other_lines, text_intern_printf("\n%s\n", line));
+        const char *wrapper = match || !length ? "span" : element;
+        if (match && length)
+            other_lines = match + length;
         fprintf(out, "<%s>", wrapper);
         markup_text(out, line);
         fprintf(out, "\n</%s>", wrapper);
