@@ -16,10 +16,11 @@ Figures = dict[str, float]
 
 LOOPS = ["launches", "null_argument", "copies", "allocations", "kernel", "upload", "heap_1", "heap_8"]
 SANITIZER_DIVISOR = 20
-TRAINING_STEPS = 200
+WARM_UP_STEPS = 80
+STEPS_IN_A_TURN = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     prefix: list[str]
     environment: dict[str, str]
@@ -38,6 +39,33 @@ class Tool:
         return {name: float(figure) for name, figure in rows} | {"elapsed": elapsed}
 
 
+class Trainer:
+    """A train.py that stays running, since PyTorch takes longer to start than to measure."""
+
+    def __init__(self, tool: Tool) -> None:
+        self.divisor = tool.divisor
+        self.process = subprocess.Popen(
+            [*tool.prefix, sys.executable, str(Path(__file__).with_name("train.py"))],
+            env=os.environ | tool.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def train(self, steps: int) -> Figures:
+        assert self.process.stdin and self.process.stdout
+        print(max(steps // self.divisor, 2), file=self.process.stdin, flush=True)
+        for line in self.process.stdout:
+            if line.startswith("pytorch "):
+                return {"pytorch": float(line.split()[1])}
+        sys.exit(f"train.py ended early, with status {self.process.wait()}")
+
+    def finish(self) -> None:
+        self.process.communicate()
+        if self.process.returncode:
+            sys.exit(f"train.py exited with status {self.process.returncode}")
+
+
 class Bench:
     def __init__(self, library: Path, workloads: Path, rounds: int, sanitizer_rounds: int) -> None:
         self.workloads = str(workloads.resolve())
@@ -48,11 +76,11 @@ class Bench:
         self.guarded = Tool([], {"LD_PRELOAD": str(library.resolve()), "PTRGUARD_OPTIONS": "assert=1"})
         self.sanitizer = Tool(["compute-sanitizer"], {}, SANITIZER_DIVISOR)
 
-    def print_ratios(self, names: list[str], command_for: Callable[[Tool], list[str]]) -> None:
+    def print_ratios(self, names: list[str], measure: Callable[[Tool], Figures], repeats: int = 1) -> None:
         rounds = []
-        for index in range(self.rounds):
+        for index in range(self.rounds * repeats):
             tools = [self.native, self.guarded] + [self.sanitizer] * (index < self.sanitizer_rounds)
-            rounds.append([tool.run(command_for(tool)) for tool in tools])
+            rounds.append([measure(tool) for tool in tools])
         for name in names:
             native = statistics.median(figures[0][name] for figures in rounds)
             guarded = [figures[1][name] / figures[0][name] for figures in rounds]
@@ -66,14 +94,19 @@ class Bench:
         return statistics.median(guarded[name] - native[name] for native, guarded in pairs)
 
     def loops(self) -> None:
-        self.print_ratios(LOOPS, lambda tool: [self.workloads, str(tool.divisor), *LOOPS])
+        self.print_ratios(LOOPS, lambda tool: tool.run([self.workloads, str(tool.divisor), *LOOPS]))
 
     def pytorch(self) -> None:
         if not importlib.util.find_spec("torch"):
             print("pytorch         skipped: PyTorch is not installed")
             return
-        script = str(Path(__file__).with_name("train.py"))
-        self.print_ratios(["pytorch"], lambda tool: [sys.executable, script, str(TRAINING_STEPS // tool.divisor)])
+        tools = [self.native, self.guarded] + [self.sanitizer] * bool(self.sanitizer_rounds)
+        trainers = {tool: Trainer(tool) for tool in tools}
+        for trainer in trainers.values():
+            trainer.train(WARM_UP_STEPS)
+        self.print_ratios(["pytorch"], lambda tool: trainers[tool].train(STEPS_IN_A_TURN), repeats=3)
+        for trainer in trainers.values():
+            trainer.finish()
 
     def start_up(self) -> None:
         cuda = self.extra([self.workloads, "1", "start_up"], "elapsed", 2 * self.rounds + 1)

@@ -1,4 +1,7 @@
-"""train.py STEPS: prints the median time of a training step of a small transformer."""
+"""For each number read from stdin, trains a small transformer for that many steps and prints the median step time.
+
+It waits between turns so that several copies, each under another tool, can alternate on one GPU.
+"""
 
 import statistics
 import sys
@@ -6,23 +9,23 @@ import time
 
 import torch
 
-WARM_UP_STEPS = 5
-
 
 def main() -> None:
     layer = torch.nn.TransformerEncoderLayer(256, 8, 1024, batch_first=True)
     model = torch.nn.TransformerEncoder(layer, 4).cuda()
     optimiser = torch.optim.AdamW(model.parameters())
     batch = torch.randn(32, 128, 256, device="cuda")
-    seconds = []
-    for _ in range(WARM_UP_STEPS + int(sys.argv[1])):
+
+    def step() -> float:
         start = time.perf_counter()
         optimiser.zero_grad()
         model(batch).square().mean().backward()
         optimiser.step()
         torch.cuda.synchronize()
-        seconds.append(time.perf_counter() - start)
-    print("pytorch", statistics.median(seconds[WARM_UP_STEPS:]))
+        return time.perf_counter() - start
+
+    for line in sys.stdin:
+        print("pytorch", statistics.median(step() for _ in range(int(line))), flush=True)
 
 
 if __name__ == "__main__":

@@ -130,16 +130,16 @@ static void follow(struct walk *walk, const struct link *link) {
         walk_contents(walk, link->target, link);
 }
 
-const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, bool follows_memory) {
+const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, enum reach_scope scope) {
     struct walk *walk = &last_walk;
     walk->serial++;
     walk->is_thorough = kernel->launches < REACH_THOROUGH_LAUNCHES;
     walk->samples = walk->reach.count = walk->reach.suspects = 0;
-    walk->reach.is_opaque = false;
+    walk->reach.is_opaque = scope == REACH_DECLARED_POINTERS;
     for (const struct kernel_word *word = kernel->words; word < kernel->words + kernel->word_count; word++) {
         uintptr_t value = 0;
         memcpy(&value, arguments + word->offset, WORD);
-        if (word->pointer || (value >= NULL_PAGE_END && value >> 47 == 0))
+        if (word->pointer || (scope != REACH_DECLARED_POINTERS && value >= NULL_PAGE_END && value >> 47 == 0))
             add_link(walk,
                      &(struct link){.value = value,
                                     .pointer = word->pointer,
@@ -148,7 +148,7 @@ const struct reach *reach_walk(const struct kernel *kernel, const unsigned char 
                                     .is_certain = true},
                      SPACE_UNKNOWN);
     }
-    if (!follows_memory)
+    if (scope != REACH_MEMORY)
         return &walk->reach;
     for (struct allocation *symbol = registry_symbols(); symbol; symbol = symbol->next)
         walk_contents(walk, symbol, NULL);

@@ -32,8 +32,13 @@ struct reach {
     bool is_opaque; /* it leads to memory that the host writes directly, to no known allocation, or to too much */
 };
 
-/* Without `follows_memory`, only the arguments themselves. */
-const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, bool follows_memory);
+enum reach_scope {
+    REACH_DECLARED_POINTERS, /* among the arguments */
+    REACH_ARGUMENTS,
+    REACH_MEMORY,
+};
+
+const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, enum reach_scope scope);
 
 /* Whether the last walk looked at this allocation's contents. */
 bool reach_has_just_walked(const struct allocation *allocation);

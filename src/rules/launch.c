@@ -177,6 +177,14 @@ const unsigned char *launch_pack(const struct check *check) {
                : NULL;
 }
 
+static enum reach_scope scope_of(struct check *check) {
+    /* Looking up every word of a framework's large argument structs took 7% of a PyTorch training step. */
+    if (check_is_from_library(check) && check_site(check)->visits++ >= REACH_THOROUGH_LAUNCHES)
+        return REACH_DECLARED_POINTERS;
+    /* What memory will hold when a graph runs is not known while it is being built. */
+    return check->is_deferred ? REACH_ARGUMENTS : REACH_MEMORY;
+}
+
 void launch_check(struct check *check, const unsigned char *arguments) {
     gpu_failure_note_launch(check);
     if (!arguments) {
@@ -184,8 +192,7 @@ void launch_check(struct check *check, const unsigned char *arguments) {
         contents_note_launch(true);
         return;
     }
-    /* What memory will hold when a graph runs is not known while it is being built. */
-    const struct reach *reach = reach_walk(check->kernel, arguments, !check->is_deferred);
+    const struct reach *reach = reach_walk(check->kernel, arguments, scope_of(check));
     if (reach->suspects)
         judge_suspects(check, reach, arguments, false);
     note_uses(check, reach);
@@ -195,7 +202,7 @@ void launch_check(struct check *check, const unsigned char *arguments) {
 }
 
 void launch_recheck(struct check *check, const unsigned char *arguments, stack_id graph_launch) {
-    judge_suspects(check, reach_walk(check->kernel, arguments, false), arguments, true);
+    judge_suspects(check, reach_walk(check->kernel, arguments, REACH_ARGUMENTS), arguments, true);
     if (check->finding)
         draft_symptom(check->finding, SEVERITY_NOTE, graph_launch, "the graph runs that kernel again here");
 }
