@@ -43,6 +43,8 @@ static void finish_run(void *context) {
         report_gap(GAP_UNWATCHED, "ptrguard %s, and left the rest of the run unchecked", guard_failure());
     else
         rules_finish(ending->signal_number || report_wants_halt());
+    if (stack_depot_full())
+        report_notice("the program has more call stacks than ptrguard keeps, so later findings lack their lines");
     if (!ending->signal_number)
         coverage_report_allocator(front);
     if (options.verbosity)

@@ -76,6 +76,7 @@ static const struct type *pointer_declared_at(const struct link *parent, uintptr
 }
 
 static void walk_contents(struct walk *walk, struct allocation *holder, const struct link *parent) {
+    static const struct type any_pointer = {.kind = TYPE_OTHER, .name = "void *", .size = WORD};
     struct contents *contents = holder->contents;
     if (!contents || contents->walked_in == walk->serial || (contents->walked_in && !walk->is_thorough))
         return;
@@ -92,6 +93,8 @@ static void walk_contents(struct walk *walk, struct allocation *holder, const st
                             .stored_at = word->stored_at,
                             .parameter = parent ? parent->parameter : 0,
                             .is_certain = (!parent || parent->is_certain) && contents_is_certain(holder, word)};
+        if (holder->was_left_null)
+            link.pointer = &any_pointer;
         if (link.pointer || (word->space != SPACE_UNKNOWN && word->space != SPACE_NULL))
             add_link(walk, &link, word->space);
     }

@@ -153,6 +153,10 @@ void contents_note_launch(bool is_opaque) {
     opaque_launches += is_opaque;
 }
 
+bool contents_follow_a_launch(void) {
+    return launches > 0;
+}
+
 bool contents_recall(const struct allocation *allocation, size_t offset, size_t size, uint64_t *value,
                      bool *is_certain) {
     const struct contents *contents = allocation->contents;

@@ -38,6 +38,7 @@ void contents_drop(struct allocation *allocation);
 
 /* Call after each launch is checked. An opaque one may reach memory through pointers that were never seen. */
 void contents_note_launch(bool is_opaque);
+bool contents_follow_a_launch(void);
 /* False if a kernel may have changed the word since it was stored. */
 bool contents_is_certain(const struct allocation *allocation, const struct stored_word *word);
 /* Up to 8 bytes within one word, if all are known. */

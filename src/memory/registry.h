@@ -27,6 +27,7 @@ struct allocation {
     bool written_unseen;   /* by a graph or another process, so nothing is kept of its contents */
     bool exposed;          /* some kernel has had its address, so any later one may write to it */
     bool may_hold_results; /* some kernel has had a pointer to it that is not declared const */
+    bool was_left_null;    /* a device variable whose host shadow got an allocation in its place */
     bool in_parameter;     /* only a by-value parameter is known to hold its address */
     struct allocation *prev, *next;
 };

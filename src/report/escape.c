@@ -75,3 +75,17 @@ void escape_json(struct text *out, const char *string) {
     escape_all(out, string, ESCAPE_JSON);
     text_append(out, "\"");
 }
+
+void escape_runner_commands(struct text *out, const char *lines) {
+    while (*lines) {
+        size_t indent = strspn(lines, " ");
+        if (text_starts_with(lines + indent, "::")) {
+            text_printf(out, "%*s\\x3a", (int)indent, "");
+            lines += indent + 1;
+        }
+        size_t length = strcspn(lines, "\n");
+        length += lines[length] == '\n';
+        text_append_bytes(out, lines, length);
+        lines += length;
+    }
+}

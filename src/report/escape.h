@@ -17,4 +17,7 @@ void escape_terminal(struct text *out, const char *string);
 /* Appends a quoted JSON string, with U+FFFD for each byte of invalid UTF-8. */
 void escape_json(struct text *out, const char *string);
 
+/* Appends whole lines. A GitHub runner obeys any line of a log that starts with `::`, as a path or a fix could. */
+void escape_runner_commands(struct text *out, const char *lines);
+
 #endif

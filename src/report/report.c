@@ -93,7 +93,10 @@ void report_after_fork(void) {
 }
 
 static void print_and_release(struct text *text) {
-    output_print(text);
+    struct text safe = {0};
+    escape_runner_commands(&safe, text_string(text));
+    output_print(&safe);
+    text_release(&safe);
     text_release(text);
 }
 

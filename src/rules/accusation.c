@@ -101,6 +101,8 @@ static enum rule choose_rule(struct check *check, const struct link *link, struc
     const struct type *pointee = type_target(link->pointer);
     struct device_variable variable;
     bool is_data = pointee && pointee->kind != TYPE_FUNCTION;
+    if (link->holder && link->holder->was_left_null)
+        return RULE_SYMBOL_MISUSE;
     if (at->space == SPACE_FREED)
         return RULE_USE_AFTER_FREE;
     if (!space_is_pageable(at->space))

@@ -89,6 +89,19 @@ static void word_vtable(struct finding *finding, const struct wording *wording) 
               "the virtual call with a template or a switch.");
 }
 
+static void word_allocation_into_shadow(struct finding *finding, const struct wording *wording) {
+    const struct accusation *accusation = wording->accusation;
+    const char *call = site_of(accusation->stored_at)->call;
+    draft_begin(
+        finding, accusation->rule, wording->severity, accusation->stored_at,
+        "%s is a device variable, so %s set only the host's placeholder for it, and on the device it is still null",
+        wording->subject, call);
+    draft_fix(
+        finding,
+        "Allocate into a host pointer and copy that across: `%s(&p, size); cudaMemcpyToSymbol(%s, &p, sizeof p);`.",
+        call, or_else(accusation->path, "variable"));
+}
+
 static const char *fix_for_host_argument(const struct wording *wording) {
     const struct accusation *accusation = wording->accusation;
     const struct type *type = wording->target->type;
@@ -139,6 +152,8 @@ static finding_id report_as_its_own(const struct wording *wording) {
         word_shallow_copy(&finding, wording);
     else if (accusation->rule == RULE_HOST_VTABLE)
         word_vtable(&finding, wording);
+    else if (accusation->rule == RULE_SYMBOL_MISUSE && !accusation->variable)
+        word_allocation_into_shadow(&finding, wording);
     else
         word_at_launch(&finding, wording);
     if (wording->works_here)

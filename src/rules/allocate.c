@@ -38,6 +38,23 @@ static bool may_be_in_parameter(struct check *check) {
     return location_space(check->event->slot, &unused) == SPACE_HOST_STACK && !check_is_from_library(check);
 }
 
+/* `cudaMalloc(&device_variable, n)` sets the host's shadow. That is harmless unless a kernel follows the real one. */
+static void note_allocation_into_shadow(struct check *check) {
+    static const uintptr_t null_pointer = 0;
+    struct allocation *unused = NULL;
+    struct device_variable variable;
+    if (location_space(check->event->slot, &unused) != SPACE_HOST_STATIC || check_is_from_library(check) ||
+        !catalog_variable_at(check->event->slot, &variable) || variable.size != sizeof null_pointer)
+        return;
+    struct allocation *symbol = registry_symbol(variable.shadow, variable.size);
+    if (symbol->contents || symbol->written_unseen || check->replaced)
+        return;
+    contents_store(symbol, 0, &null_pointer, sizeof null_pointer, check_stack(check));
+    symbol->was_left_null = true;
+    if (contents_follow_a_launch())
+        contents_doubt(symbol);
+}
+
 void allocate_after(struct check *check) {
     const struct event *event = check->event;
     size_t pitch = event->size_slot ? *(const size_t *)event->size_slot : 0;
@@ -64,6 +81,8 @@ void allocate_after(struct check *check) {
         check_site(check)->row_bytes = event->width;
         check_site(check)->rows = event->height * event->depth;
     }
+    if (event->has_slot && check_site(check)->visits == 1)
+        note_allocation_into_shadow(check);
     blame_forget(made.start);
     const struct allocation *added = registry_add(&made);
     if (check->loses_host_block)

@@ -93,6 +93,7 @@ static void record_contents(struct check *check, const struct party *parties) {
     struct allocation *target = written_allocation(check, &parties[TARGET], &offset);
     if (!target)
         return;
+    target->was_left_null = false;
     target->written_unseen |= check->is_deferred;
     bool is_plain_copy = event->kind == EVENT_COPY && event->height == 1 && event->depth == 1 && !check->finding;
     if (target->written_unseen)

@@ -99,21 +99,6 @@ static void render_unknown_rule(struct text *out, const struct merged_finding *m
     text_release(&line);
 }
 
-/* A GitHub runner obeys any line of a log that starts with `::`, as one could with a path or a fix. */
-static void append_defused(struct text *out, const char *lines) {
-    while (*lines) {
-        size_t indent = strspn(lines, " ");
-        if (text_starts_with(lines + indent, "::")) {
-            text_printf(out, "%*s\\x3a", (int)indent, "");
-            lines += indent + 1;
-        }
-        size_t length = strcspn(lines, "\n");
-        length += lines[length] == '\n';
-        text_append_bytes(out, lines, length);
-        lines += length;
-    }
-}
-
 void collection_render_finding(struct text *out, const struct merged_finding *merged,
                                const struct render_style *style) {
     struct text body = {0};
@@ -123,7 +108,7 @@ void collection_render_finding(struct text *out, const struct merged_finding *me
         render_finding(&body, &merged->finding, style);
         body.data[--body.length] = '\0'; /* the blank line at its end */
     }
-    append_defused(out, text_string(&body));
+    escape_runner_commands(out, text_string(&body));
     text_release(&body);
     struct text seen = {0};
     if (merged->count > 1)
