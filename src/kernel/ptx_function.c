@@ -202,7 +202,7 @@ static void parse_operands(struct parser *parser, struct ptx_instruction *instru
     instruction->first_operand = parser->code->operand_count;
     while (scanner->token.length && !parser->has_failed && !ptx_scan_accept(scanner, ";")) {
         char first = scanner->token.start[0];
-        if (memchr("[{(]}),|", first, 8)) {
+        if (first && strchr("[{(]}),|", first)) {
             ptx_scan_take(scanner);
             nesting += (first == '[' || first == '{' || first == '(') - (first == ']' || first == '}' || first == ')');
             position.is_address = first == '[' || (position.is_address && first != ']');

@@ -90,7 +90,7 @@ bool ptx_read_type(struct ptx_token name, struct ptx_type *out) {
     }
     const struct named *width =
         name.length > 1 ? FIND(widths, ((struct ptx_token){name.start + 1, name.length - 1})) : NULL;
-    if (!width || !memchr("busf", name.start[0], 4))
+    if (!width || !name.start[0] || !strchr("busf", name.start[0]))
         return false;
     *out = (struct ptx_type){(unsigned char)width->value, name.start[0] == 's', name.start[0] == 'f'};
     return true;

@@ -122,7 +122,7 @@ void registry_free(struct allocation *allocation, const char *call, stack_id sta
     contents_drop(allocation);
     set_freed_by(allocation, call, stack);
     frees++;
-    if (freed_count > REGISTRY_MOST_FREED) {
+    if (freed && freed_count > REGISTRY_MOST_FREED) {
         history_is_full = true;
         registry_forget(freed);
     }

@@ -117,7 +117,7 @@ void draft_row(struct finding *finding, const char *name, unsigned depth, const 
 finding_id draft_report(struct finding *finding) {
     relate_callers(finding, &finding->location, MOST_CALLERS);
     finding_id id = report_finding(finding);
-    if (!finding->location.place.line)
+    if (!finding->location.place.line && !report_is_suppressed(id))
         report_notice("compile with -g (or set NVCC_APPEND_FLAGS=-g) to see lines and variable names");
     return id;
 }

@@ -31,6 +31,9 @@ static void note_uses(struct check *check, struct party *parties, size_t count) 
             continue;
         by_value_note_use(check, allocation);
         allocation->uses++;
+        /* Managed and pinned memory is read in place at a launch, when this call may not have finished writing it. */
+        allocation->exposed |= party->index == TARGET && party->at.space != SPACE_DEVICE &&
+                               (check->event->is_async || !space_is_pageable(parties[SOURCE].at.space));
         if (check->size_finding)
             allocation->size_finding = check->size_finding;
     }

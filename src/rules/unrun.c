@@ -18,7 +18,7 @@ void unrun_note_link(const struct link *link) {
     /* The host reads managed and pinned results in place. */
     const struct type *element = type_target(link->pointer);
     has_fetched_results = true;
-    doubts_null |= element && type_holds_pointer(element);
+    doubts_null |= element && (element->kind == TYPE_OTHER || type_holds_pointer(element));
 }
 
 static bool may_carry_pointers(struct check *check, const struct party *source) {
