@@ -26,7 +26,7 @@ libptrguard_core_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DPTRGUARD_CUPTI_
 libptrguard_core_la_LDFLAGS = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,libsupc++.a $(DEPENDENCY_LDFLAGS)
 libptrguard_core_la_LIBADD = libanalysis.la
 
-dist_man_MANS = man/libptrguard.7
+dist_man_MANS = man/ptrguard.1 man/libptrguard.7 man/ptrguard-rules.7
 
 # Programs link as unit tests unless they say otherwise.
 AM_LDFLAGS = $(DEPENDENCY_LDFLAGS)
@@ -37,6 +37,7 @@ check_LTLIBRARIES =
 TESTS =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md bootstrap $(call sources_matching,docs/*.md examples/*.cu examples/*.md)
+EXTRA_DIST += tests/sanitize $(call sources_matching,tests/fuzz/run tests/fuzz/*.[ch] tests/fuzz/*.cu tests/fuzz/seeds/*)
 
 # The files of the source tree that match some patterns, named from its top.
 sources_matching = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1)))))
@@ -48,6 +49,7 @@ include src/program/local.mk
 include src/report/local.mk
 include src/rules/local.mk
 include src/source/local.mk
+include src/cli/local.mk
 include preload/local.mk
 include preload/dryrun/local.mk
 include preload/front/local.mk

@@ -35,6 +35,7 @@ PTRGUARD_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev])
 PTRGUARD_REQUIRE([libunwind.h], [unwind], [unw_backtrace], [libunwind-dev])
 PTRGUARD_REQUIRE([zstd.h], [zstd], [ZSTD_decompress], [libzstd-dev])
 PTRGUARD_REQUIRE([lz4.h], [lz4], [LZ4_decompress_safe], [liblz4-dev])
+PTRGUARD_REQUIRE([jansson.h], [jansson], [json_loadb], [libjansson-dev])
 PTRGUARD_REQUIRE([stdlib.h], [supc++], [__cxa_demangle], [g++])
 PTRGUARD_CUDA
 PTRGUARD_CUPTI

@@ -75,6 +75,7 @@ const char *options_expected(enum option_type type) {
         [OPTION_STATUS] = "a number from 1 to 255",
         [OPTION_LEVEL] = "a number from 0 to 9",
         [OPTION_PATH] = "a path of at most 4095 bytes, in which each % starts %p, %h, %q{VAR} or %%",
+        [OPTION_TEXT] = "at most 4095 bytes",
         [OPTION_FAIL_ON] = "warning or error",
         [OPTION_COLOR] = "auto, always or never",
     };
@@ -109,9 +110,9 @@ static bool parse_number(const char *value, int lowest, int highest, int *out) {
     return true;
 }
 
-static bool parse_path(const char *value, char *out) {
+static bool parse_text(const char *value, char *out) {
     size_t length = strlen(value);
-    if (length >= OPTIONS_PATH_SIZE || !pattern_is_valid(value))
+    if (length >= OPTIONS_PATH_SIZE)
         return false;
     memcpy(out, value, length + 1);
     return true;
@@ -144,7 +145,8 @@ static bool parse_value(enum option_type type, const char *value, void *field) {
     case OPTION_BOOL: return parse_bool(value, field);
     case OPTION_STATUS: return parse_number(value, 1, MOST_STATUS, field);
     case OPTION_LEVEL: return parse_number(value, 0, MOST_LEVEL, field);
-    case OPTION_PATH: return parse_path(value, field);
+    case OPTION_PATH: return pattern_is_valid(value) && parse_text(value, field);
+    case OPTION_TEXT: return parse_text(value, field);
     case OPTION_FAIL_ON: return parse_fail_on(value, field);
     case OPTION_COLOR: return parse_color(value, field);
     }
@@ -204,8 +206,13 @@ static const char *read_value(const char **cursor, struct text *value) {
         return NULL;
     }
     const char *end = strchr(start + 1, *start);
+    /* A doubled quote stands for itself. */
+    for (; end && end[1] == *end; end = strchr(start + 1, *start)) {
+        text_append_bytes(value, start + 1, (size_t)(end - start));
+        start = end + 1;
+    }
     if (!end) {
-        *cursor += strlen(start);
+        *cursor = start + strlen(start);
         return "has an unclosed quote";
     }
     text_append_bytes(value, start + 1, (size_t)(end - start - 1));
@@ -247,7 +254,7 @@ void options_describe(struct text *out) {
     text_append(out, "ptrguard: options, set as PTRGUARD_OPTIONS=\"name=value:name=value\", with their defaults:\n");
     for (size_t i = 0; i < ARRAY_LENGTH(table); i++) {
         text_printf(out, "  %s=%s", table[i].name, table[i].initial);
-        if (table[i].type != OPTION_BOOL && table[i].type != OPTION_PATH)
+        if (table[i].type != OPTION_BOOL && table[i].type != OPTION_PATH && table[i].type != OPTION_TEXT)
             text_printf(out, "  (%s)", options_expected(table[i].type));
         text_printf(out, "\n      %s\n", table[i].help);
     }

@@ -14,11 +14,13 @@ struct process {
     struct utsname system;
     struct timespec start;
     const char *directory; /* may be null */
+    const char *label;     /* null or empty for none */
+    const char *session;   /* the same */
     int pid;
     int rank; /* that a launcher such as mpirun gave it, else -1 */
 };
 
-/* Leaves `directory` null. The caller releases `command`. */
+/* Leaves `directory`, `label` and `session` null. The caller releases `command`. */
 void process_describe(struct process *out);
 
 /* Sixteen random hexadecimal digits. Does not disturb the program's own random numbers. */

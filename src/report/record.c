@@ -54,6 +54,10 @@ void record_run(struct text *out, const char *run, const char *version, const st
     /* Seconds since 1970, without %f, which would follow the program's locale. */
     put_number(out, "start_time", (uint64_t)process->start.tv_sec);
     text_printf(out, ".%03ld", process->start.tv_nsec / 1000000);
+    if (process->label && *process->label)
+        put_string(out, "label", process->label);
+    if (process->session && *process->session)
+        put_string(out, "session", process->session);
     if (process->rank >= 0)
         put_number(out, "rank", (uint64_t)process->rank);
     text_append(out, "}\n");

@@ -113,6 +113,8 @@ void report_begin(void) {
     struct text record = {0};
     process_describe(&process);
     process.directory = output_style().directory;
+    process.label = options->label;
+    process.session = options->session;
     record_run(&record, run.id, PACKAGE_VERSION, &process, options->dry_run);
     record_and_release(&record);
     text_release(&process.command);

@@ -173,6 +173,8 @@ expect_clean() {
 command -v "$nvcc" >/dev/null || skip "there is no $nvcc; set NVCC"
 command -v "$jq" >/dev/null || skip "there is no $jq; set JQ"
 lib=$(realpath -s "$PTRGUARD_LIB")
+# shellcheck disable=SC2034 # the tests use it
+ptrguard=$(realpath -sm "${PTRGUARD_BIN:-${lib%/*}/../ptrguard}")
 cache=$(realpath -m "$cache")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -8,6 +8,7 @@ SH_LOG_COMPILER = bash
 
 AM_TESTS_ENVIRONMENT = \
 	export PTRGUARD_LIB='$(abs_builddir)/.libs/libptrguard.so' NVCC='$(NVCC)' JQ='$(JQ)'; \
+	export PTRGUARD_BIN='$(abs_builddir)/ptrguard'; \
 	export PTRGUARD_TEST_CACHE="$${PTRGUARD_TEST_CACHE:-$(abs_builddir)/tests/e2e/cache}";
 
 EXTRA_DIST += $(e2e_cases) $(e2e_scripts) $(call sources_matching,tests/e2e/programs/* tests/e2e/*.bash) \

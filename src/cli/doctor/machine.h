@@ -1,0 +1,25 @@
+/* What this machine offers: the driver, its GPUs and CUPTI. Strings are interned. */
+#ifndef PTRGUARD_CLI_DOCTOR_MACHINE_H
+#define PTRGUARD_CLI_DOCTOR_MACHINE_H
+
+#include <stddef.h>
+
+enum { MACHINE_MOST_GPUS = 64 };
+
+struct gpu {
+    const char *name;
+    unsigned architecture; /* 90 for sm_90 */
+};
+
+struct machine {
+    const char *driver_problem; /* why it cannot be loaded, or null */
+    const char *start_problem;  /* why cuInit failed, or null */
+    int driver_version;         /* 12090 for CUDA 12.9 */
+    struct gpu gpus[MACHINE_MOST_GPUS];
+    size_t gpu_count;
+    const char *cupti; /* its path, or null */
+};
+
+void machine_examine(struct machine *out);
+
+#endif

@@ -1,0 +1,33 @@
+# The ptrguard command. All but its main() is a library, which unit tests can link.
+noinst_LTLIBRARIES += libcli.la
+libcli_la_SOURCES = \
+	src/cli/commands.h \
+	src/cli/doctor/advice.c src/cli/doctor/advice.h \
+	src/cli/doctor/binary.c src/cli/doctor/binary.h \
+	src/cli/doctor/command.c \
+	src/cli/doctor/machine.c src/cli/doctor/machine.h \
+	src/cli/run/child.c src/cli/run/child.h \
+	src/cli/run/command.c \
+	src/cli/run/descendants.c src/cli/run/descendants.h \
+	src/cli/run/environment.c src/cli/run/environment.h \
+	src/cli/run/flags.c src/cli/run/flags.h \
+	src/cli/run/library.c src/cli/run/library.h \
+	src/cli/run/outcome.c src/cli/run/outcome.h \
+	src/cli/run/session.c src/cli/run/session.h
+libcli_la_CPPFLAGS = $(AM_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"' \
+	-DPTRGUARD_LIBDIR_FROM_BINDIR='"$(libdir_from_bindir)"'
+libcli_la_LIBADD = -ljansson
+
+# Relative, so that the installed tree can be moved.
+libdir_from_bindir := $(shell realpath -sm --relative-to='$(bindir)' '$(libdir)')
+
+bin_PROGRAMS = ptrguard
+ptrguard_SOURCES = src/cli/main.c
+ptrguard_LDADD = libcli.la libanalysis.la
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/ptrguard
+
+include src/cli/explain/local.mk
+include src/cli/html/local.mk
+include src/cli/report/local.mk

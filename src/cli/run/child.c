@@ -1,0 +1,170 @@
+#include "src/cli/run/child.h"
+
+#include "src/base/alloc.h"
+#include "src/cli/run/descendants.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { GRACE_SECONDS = 2, STATUS_SIGNALLED = 128 };
+static const double poll_seconds = 0.05;
+
+struct child {
+    pid_t pid;
+    int wait_status;
+    bool has_ended;
+    sigset_t awaited;
+    sigset_t original_mask;
+    struct sigaction original_on_child;
+};
+
+static double now(void) {
+    struct timespec time = {0};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void hold_signals(struct child *child) {
+    static const int held[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGWINCH};
+    sigemptyset(&child->awaited);
+    for (size_t i = 0; i < ARRAY_LENGTH(held); i++)
+        sigaddset(&child->awaited, held[i]);
+    sigprocmask(SIG_BLOCK, &child->awaited, &child->original_mask);
+    /* If SIGCHLD were ignored there would be no status to collect. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->original_on_child);
+}
+
+static _Noreturn void become(const struct child *child, char *const *command, int error_pipe) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    sigaction(SIGCHLD, &child->original_on_child, NULL);
+    sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+    execvp(command[0], command);
+    int error = errno;
+    _exit(write(error_pipe, &error, sizeof error) > 0 ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
+}
+
+/* Returns 0 or an errno value. */
+static int start(struct child *child, char *const *command) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    child->pid = fork();
+    if (child->pid == 0)
+        become(child, command, ends[1]);
+    int error = child->pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (!error && read(ends[0], &error, sizeof error) > 0)
+        waitpid(child->pid, NULL, 0);
+    close(ends[0]);
+    return error;
+}
+
+static struct outcome failure_to_start(const char *program, int error) {
+    struct stat file;
+    bool exists = stat(program, &file) == 0;
+    bool is_searched = !strchr(program, '/');
+    const char *reason = strerror(error);
+    if (error == ENOENT && is_searched)
+        reason = exists ? "it is not on PATH; put ./ before the name of a program in this folder" : "it is not on PATH";
+    else if (error == ENOENT && exists)
+        reason = "its interpreter is missing; look at its #! line";
+    else if (error == EACCES && exists)
+        reason = S_ISDIR(file.st_mode) ? "it is a folder" : "it is not executable; compile it, or use chmod +x";
+    return (struct outcome){
+        .message = text_intern_printf("cannot run `%s`: %s", program, reason),
+        .status = error == ENOENT && (is_searched || !exists) ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE,
+    };
+}
+
+static void reap(struct child *child) {
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == child->pid && !child->has_ended) {
+            child->wait_status = status;
+            child->has_ended = true;
+        }
+    }
+}
+
+/* The terminal signals the whole process group, and the program's own kill(0, ...) does too. Only a hang-up may go to
+ * the session's leader alone. */
+static bool reached_child_too(const struct child *child, const siginfo_t *info) {
+    if (info->si_code == SI_KERNEL)
+        return info->si_signo != SIGALRM && !(info->si_signo == SIGHUP && getsid(0) == getpid());
+    return info->si_pid == child->pid;
+}
+
+/* Waits for one signal, for ever if `seconds` is not above 0. */
+static void attend(struct child *child, double seconds) {
+    struct timespec limit = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+    siginfo_t info;
+    int signal_number = sigtimedwait(&child->awaited, &info, seconds > 0 ? &limit : NULL);
+    if (signal_number > 0 && signal_number != SIGCHLD && !child->has_ended && !reached_child_too(child, &info))
+        kill(child->pid, signal_number);
+    reap(child);
+}
+
+static void await_child(struct child *child, double timeout) {
+    double deadline = now() + timeout;
+    for (double left = timeout; !child->has_ended && (timeout <= 0 || left > 0); left = deadline - now())
+        attend(child, timeout > 0 ? left : 0);
+}
+
+/* Repeats `signal_number`, which may be 0, until none is left. False if the grace period ends first. */
+static bool await_descendants(struct child *child, int signal_number) {
+    double deadline = now() + GRACE_SECONDS;
+    while (descendants_signal(signal_number)) {
+        if (now() >= deadline)
+            return false;
+        attend(child, poll_seconds);
+    }
+    return true;
+}
+
+static bool end_descendants(struct child *child) {
+    descendants_signal(SIGTERM);
+    descendants_signal(SIGCONT);
+    return await_descendants(child, 0) || await_descendants(child, SIGKILL);
+}
+
+struct outcome child_run(char *const *command, double timeout) {
+    struct child child = {0};
+    hold_signals(&child);
+    descendants_adopt();
+    int error = start(&child, command);
+    if (error)
+        return failure_to_start(command[0], error);
+    await_child(&child, timeout);
+
+    struct outcome outcome = {.pid = child.pid, .timed_out = !child.has_ended};
+    if (outcome.timed_out) {
+        outcome.status = STATUS_TIMED_OUT;
+        outcome.message = text_intern_printf("timed out after %g s", timeout);
+    } else if (WIFSIGNALED(child.wait_status)) {
+        outcome.signal_number = WTERMSIG(child.wait_status);
+    } else {
+        outcome.status = WEXITSTATUS(child.wait_status);
+    }
+    outcome.left_processes = outcome.timed_out || !await_descendants(&child, 0);
+    if (outcome.left_processes && timeout > 0)
+        outcome.left_processes = !end_descendants(&child);
+    return outcome;
+}
+
+void child_imitate_death(int signal_number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    _exit(STATUS_SIGNALLED + signal_number);
+}

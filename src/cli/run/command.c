@@ -1,0 +1,135 @@
+/* `ptrguard run`: one program, all its processes, one verdict. */
+#include "src/cli/commands.h"
+#include "src/cli/run/child.h"
+#include "src/cli/run/environment.h"
+#include "src/cli/run/session.h"
+#include "src/report/escape.h"
+#include "src/report/sink.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_and_release(int descriptor, struct text *text) {
+    struct sink_stream stream = sink_stream_of(descriptor);
+    (void)sink_write_stream(&stream, text_string(text), text->length);
+    text_release(text);
+}
+
+/* The stream that log_path names, or -1 for a file. */
+static int log_descriptor(const struct options *options) {
+    if (strcmp(options->log_path, "stdout") == 0)
+        return STDOUT_FILENO;
+    return !*options->log_path || strcmp(options->log_path, "stderr") == 0 ? STDERR_FILENO : -1;
+}
+
+static void log_and_release(const struct options *options, struct text *text) {
+    int descriptor = log_descriptor(options);
+    bool torn = false;
+    if (descriptor < 0 && text->length &&
+        sink_append(session_own_path(options->log_path), text_string(text), text->length, &torn) == 0)
+        text_release(text);
+    else
+        print_and_release(descriptor < 0 ? STDERR_FILENO : descriptor, text);
+}
+
+static bool wants_color(const struct options *options) {
+    const char *no_color = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    if (options->color != COLOR_AUTO)
+        return options->color == COLOR_ALWAYS;
+    return !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0) && isatty(log_descriptor(options));
+}
+
+static void render_findings(struct text *out, const struct collection *collection, const struct options *options) {
+    char *directory = getcwd(NULL, 0);
+    struct render_style style = {directory, wants_color(options), options->verbosity > 0};
+    text_append(out, "\nptrguard: the findings of all processes:\n\n");
+    collection_render_findings(out, collection, &style);
+    free(directory);
+}
+
+static bool has_gaps(const struct collection *collection) {
+    for (size_t i = 0; i < collection->program_count; i++)
+        if (collection->programs[i]->gap_count)
+            return true;
+    return collection->gap_count > 0;
+}
+
+/* A lone process has printed its own findings, and its verdict too if it got that far. */
+static void render_session(struct text *out, const struct session *session, const struct outcome *outcome,
+                           const struct options *options) {
+    const struct collection *collection = &session->collection;
+    if (session->is_one_process && collection->runs[0]->finished && !outcome->timed_out)
+        return;
+    if (options->quiet && !collection->finding_count && !has_gaps(collection))
+        return;
+    if (collection->finding_count && !session->is_one_process)
+        render_findings(out, collection, options);
+    /* The verdict must not announce a status that something else overrides. */
+    struct options shown = *options;
+    shown.assert_mode &= !outcome->timed_out && !outcome->signal_number;
+    shown.assert_mode &= outcome->status != STATUS_SKIPPED || collection_counts_fail(&collection->totals, options);
+    collection_render_verdict(out, collection, &shown);
+}
+
+static void render_outcome(struct text *out, const struct outcome *outcome) {
+    if (outcome->message) {
+        text_append(out, "ptrguard: error: ");
+        escape_terminal(out, outcome->message);
+        text_append(out, "\n");
+    }
+    if (outcome->left_processes)
+        text_append(out, "ptrguard: warning: the program left processes running; what they do next is not counted\n");
+}
+
+static int decide_status(const struct session *session, const struct outcome *outcome, const struct options *options) {
+    if (!outcome->pid || outcome->timed_out || !options->assert_mode)
+        return outcome->status;
+    if (collection_counts_fail(&session->collection.totals, options))
+        return options->exitcode;
+    if (outcome->status == STATUS_SKIPPED)
+        return STATUS_SKIPPED;
+    if (!session->is_intact || collection_exit_status(&session->collection, options) == STATUS_INCOMPLETE)
+        return STATUS_INCOMPLETE;
+    return outcome->status;
+}
+
+static int supervise(const struct run_request *request) {
+    struct outcome outcome = child_run(request->command, request->timeout);
+    struct session session;
+    struct text problems = {0};
+    struct text verdict = {0};
+    render_outcome(&problems, &outcome);
+    session_close(&session, request, &outcome, &problems);
+    if (outcome.pid)
+        render_session(&verdict, &session, &outcome, &request->options);
+    int status = decide_status(&session, &outcome, &request->options);
+    collection_release(&session.collection);
+    /* Processes that are left would make the folder again, and not privately. */
+    if (!outcome.left_processes)
+        environment_remove_files();
+    print_and_release(STDERR_FILENO, &problems);
+    log_and_release(&request->options, &verdict);
+    if (outcome.signal_number)
+        child_imitate_death(outcome.signal_number);
+    return status;
+}
+
+int run_command(int argc, char **argv) {
+    (void)argc;
+    struct run_request request;
+    struct text text = {0};
+    bool good =
+        flags_parse(&request, argv, &text) && (request.wants_usage || environment_prepare(&request.options, &text));
+    print_and_release(STDERR_FILENO, &text);
+    if (!good) {
+        environment_remove_files();
+        return STATUS_USAGE;
+    }
+    if (!request.wants_usage)
+        return supervise(&request);
+    flags_describe(&text);
+    print_and_release(STDOUT_FILENO, &text);
+    return 0;
+}

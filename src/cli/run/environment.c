@@ -1,0 +1,200 @@
+#include "src/cli/run/environment.h"
+
+#include "src/base/alloc.h"
+#include "src/cli/run/library.h"
+#include "src/report/escape.h"
+#include "src/report/process.h"
+#include "src/report/suppression.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRIVATE_REPORT "report.jsonl"
+/* The loader splits LD_PRELOAD at the first two and expands the third. It has no quoting. */
+#define UNSAFE_IN_PRELOAD " :$"
+
+static char *private_folder;
+
+static bool fail(struct text *messages, const char *what, const char *path, const char *reason) {
+    text_printf(messages, "ptrguard: error: %s ", what);
+    escape_terminal(messages, path);
+    text_printf(messages, ": %s\n", reason);
+    return false;
+}
+
+static bool make_private_folder(struct text *messages) {
+    if (private_folder)
+        return true;
+    const char *parent = getenv("TMPDIR");
+    if (!parent || *parent != '/' || strpbrk(parent, UNSAFE_IN_PRELOAD) || access(parent, W_OK) != 0)
+        parent = "/tmp";
+    char *name = alloc_string(text_intern_printf("%s/ptrguard-XXXXXX", parent));
+    private_folder = mkdtemp(name);
+    if (private_folder)
+        return true;
+    fail(messages, "cannot make a temporary folder in", parent, strerror(errno));
+    free(name);
+    return false;
+}
+
+static const char *private_path(const char *name) {
+    return text_intern_printf("%s/%s", private_folder, name);
+}
+
+void environment_remove_files(void) {
+    if (!private_folder)
+        return;
+    unlink(private_path(PRIVATE_REPORT));
+    unlink(private_path(LIBRARY_NAME));
+    rmdir(private_folder);
+}
+
+static void append_doubling(struct text *out, const char *string, char doubled) {
+    for (; *string; string++)
+        text_append_bytes(out, (char[]){*string, *string}, *string == doubled ? 2 : 1);
+}
+
+static bool set_path_under(struct options *options, const struct option_spec *spec, const char *folder,
+                           const char *pattern, struct text *messages) {
+    struct text path = {0};
+    append_doubling(&path, folder, '%');
+    text_printf(&path, "/%s", pattern);
+    bool fits = options_set(options, spec, text_string(&path), messages);
+    text_release(&path);
+    return fits;
+}
+
+static bool is_relative(const struct option_spec *spec, const char *pattern) {
+    if (strcmp(spec->name, "log_path") == 0 && (strcmp(pattern, "stderr") == 0 || strcmp(pattern, "stdout") == 0))
+        return false;
+    if (!text_starts_with(pattern, "%q{"))
+        return *pattern && *pattern != '/';
+    const char *name = pattern + strlen("%q{");
+    const char *value = getenv(text_intern_bytes(name, strcspn(name, "}")));
+    return !value || *value != '/';
+}
+
+/* A test runner starts each test in a folder of its choosing. */
+static bool make_paths_absolute(struct options *options, struct text *messages) {
+    size_t count = 0;
+    const struct option_spec *table = options_table(&count);
+    char *directory = getcwd(NULL, 0);
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++) {
+        const char *pattern = (const char *)options + table[i].offset;
+        if (table[i].type == OPTION_PATH && is_relative(&table[i], pattern))
+            good = directory ? set_path_under(options, &table[i], directory, pattern, messages)
+                             : fail(messages, "cannot place", pattern, "the working directory is gone");
+    }
+    free(directory);
+    return good;
+}
+
+static bool choose_report(struct options *options, struct text *messages) {
+    struct stat file;
+    if (!*options->report)
+        return make_private_folder(messages) &&
+               set_path_under(options, options_find("report"), private_folder, PRIVATE_REPORT, messages);
+    if (stat(options->report, &file) == 0 && !S_ISREG(file.st_mode))
+        return fail(messages, "cannot use the report", options->report,
+                    "it must be a regular file, since the verdict is read from it");
+    return true;
+}
+
+/* A session extends the one that it inherits, so an outer `ptrguard run` counts an inner one's processes too. */
+static bool choose_session(struct options *options, struct text *messages) {
+    char id[PROCESS_RUN_ID_SIZE];
+    process_new_run_id(id);
+    return options_set(options, options_find("session"), text_intern_printf("%s/%s", options->session, id), messages);
+}
+
+/* A file whose name depends on the process can only be checked there. */
+static bool check_suppressions(const struct options *options, struct text *messages) {
+    if (!*options->suppressions || strchr(options->suppressions, '%'))
+        return true;
+    struct suppressions suppressions = {0};
+    bool good = suppressions_load(&suppressions, options->suppressions, messages);
+    suppressions_release(&suppressions);
+    return good;
+}
+
+static const char *format_value(const struct option_spec *spec, const struct options *options) {
+    static const char *const colors[] = {[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"};
+    const void *field = (const char *)options + spec->offset;
+    switch (spec->type) {
+    case OPTION_BOOL: return *(const bool *)field ? "1" : "0";
+    case OPTION_STATUS:
+    case OPTION_LEVEL: return text_intern_printf("%d", *(const int *)field);
+    case OPTION_FAIL_ON: return *(const enum fail_on *)field == FAIL_ON_ERROR ? "error" : "warning";
+    case OPTION_COLOR: return colors[*(const enum color *)field];
+    case OPTION_PATH:
+    case OPTION_TEXT: break;
+    }
+    return field;
+}
+
+static bool export_options(const struct options *options, struct text *messages) {
+    size_t count = 0;
+    const struct option_spec *table = options_table(&count);
+    struct text all = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *value = format_value(&table[i], options);
+        if (strcmp(value, table[i].initial) == 0)
+            continue;
+        text_printf(&all, "%s%s='", all.length ? ":" : "", table[i].name);
+        append_doubling(&all, value, '\'');
+        text_append(&all, "'");
+    }
+    struct options read_back = *options;
+    bool fits = options_parse(&read_back, text_string(&all), messages);
+    if (setenv("PTRGUARD_OPTIONS", text_string(&all), 1) != 0)
+        alloc_failed();
+    text_release(&all);
+    return fits;
+}
+
+/* Null after an error. The library follows the link to find its core. */
+static const char *preloadable_library(struct text *messages) {
+    const char *library = library_find();
+    if (!library) {
+        fail(messages, "cannot find", LIBRARY_NAME, "install ptrguard again, and move bin/ and lib/ only together");
+        return NULL;
+    }
+    if (!strpbrk(library, UNSAFE_IN_PRELOAD))
+        return library;
+    if (!make_private_folder(messages))
+        return NULL;
+    if (symlink(library, private_path(LIBRARY_NAME)) == 0)
+        return private_path(LIBRARY_NAME);
+    fail(messages, "cannot make a link to", library, strerror(errno));
+    return NULL;
+}
+
+/* ptrguard goes first, to see the calls that another preloaded allocator serves. A second copy of it is dropped. */
+static bool export_preload(struct text *messages) {
+    const char *library = preloadable_library(messages);
+    if (!library)
+        return false;
+    const char *inherited = getenv("LD_PRELOAD");
+    char *others = alloc_string(inherited ? inherited : "");
+    char *rest = NULL;
+    struct text all = {0};
+    text_append(&all, library);
+    for (const char *other = strtok_r(others, " :", &rest); other; other = strtok_r(NULL, " :", &rest))
+        if (strcmp(text_base_name(other), LIBRARY_NAME) != 0)
+            text_printf(&all, ":%s", other);
+    if (setenv("LD_PRELOAD", text_string(&all), 1) != 0)
+        alloc_failed();
+    text_release(&all);
+    free(others);
+    return true;
+}
+
+bool environment_prepare(struct options *options, struct text *messages) {
+    return make_paths_absolute(options, messages) && check_suppressions(options, messages) &&
+           choose_report(options, messages) && choose_session(options, messages) && export_options(options, messages) &&
+           export_preload(messages);
+}

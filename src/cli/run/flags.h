@@ -1,0 +1,18 @@
+/* The command line of `ptrguard run`. */
+#ifndef PTRGUARD_CLI_RUN_FLAGS_H
+#define PTRGUARD_CLI_RUN_FLAGS_H
+
+#include "src/options.h"
+
+struct run_request {
+    struct options options; /* the defaults, then PTRGUARD_OPTIONS, then the flags */
+    double timeout;         /* in seconds; 0 for none */
+    char **command;         /* ends with null */
+    bool wants_usage;
+};
+
+/* False after an error. Errors and warnings are appended to `messages`. */
+bool flags_parse(struct run_request *out, char **argv, struct text *messages);
+void flags_describe(struct text *out);
+
+#endif

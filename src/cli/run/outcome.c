@@ -1,0 +1,43 @@
+#include "src/cli/run/outcome.h"
+
+#include "src/base/alloc.h"
+#include "src/cli/report/values.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+json_t *outcome_command(char *const *command) {
+    json_t *words = json_array();
+    for (; *command; command++)
+        json_array_append_new(words, value_string(*command));
+    return words;
+}
+
+static json_t *keys_of(json_t *object) {
+    json_t *keys = json_array();
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
+        json_array_append_new(keys, json_string(json_object_iter_key(member)));
+    return keys;
+}
+
+void outcome_record(struct text *out, const struct outcome *outcome, const char *label, char *const *command,
+                    json_t *runs) {
+    char *directory = getcwd(NULL, 0);
+    json_t *record =
+        json_pack("{ss so* so so* so so*}", "type", "outcome", "label", value_string(*label ? label : NULL), "command",
+                  outcome_command(command), "cwd", value_string(directory), "runs", keys_of(runs), "message",
+                  value_string(outcome->message));
+    if (outcome->timed_out)
+        json_object_set_new(record, "timed_out", json_true());
+    else if (outcome->signal_number)
+        json_object_set_new(record, "signal", json_integer(outcome->signal_number));
+    else
+        json_object_set_new(record, "status", json_integer(outcome->status));
+    char *line = json_dumps(record, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (!line)
+        alloc_failed();
+    text_printf(out, "%s\n", line);
+    free(line);
+    json_decref(record);
+    free(directory);
+}

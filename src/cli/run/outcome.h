@@ -1,0 +1,32 @@
+/* How the program under `ptrguard run` ended, and the record that says so whether or not it reached CUDA:
+ *
+ *     {"type":"outcome","label":"ada","command":["./app"],"cwd":"/w","runs":["9f2c"],"status":0}
+ *
+ * "runs" has the ids of the runs that it started. In place of "status" there may be "signal" or "timed_out":true.
+ * "message" tells of a timeout, or why the program could not be started. */
+#ifndef PTRGUARD_CLI_RUN_OUTCOME_H
+#define PTRGUARD_CLI_RUN_OUTCOME_H
+
+#include "src/base/text.h"
+
+#include <jansson.h>
+
+enum { STATUS_TIMED_OUT = 124, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
+
+struct outcome {
+    const char *message; /* may be null */
+    int pid;             /* 0 if it was never started */
+    int status;
+    int signal_number;
+    bool timed_out;
+    bool left_processes; /* some of its descendants are still running */
+};
+
+/* A new array of the words of `command`, which ends with null. */
+json_t *outcome_command(char *const *command);
+
+/* Appends one line. `label` may be empty. The keys of the object `runs` are the ids. */
+void outcome_record(struct text *out, const struct outcome *outcome, const char *label, char *const *command,
+                    json_t *runs);
+
+#endif
