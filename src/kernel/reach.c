@@ -1,11 +1,12 @@
 #include "src/kernel/reach.h"
 
+#include "src/base/bits.h"
 #include "src/base/peek.h"
 #include "src/memory/contents.h"
 
 #include <string.h>
 
-enum { WORD = sizeof(uint64_t), ALL_KNOWN = 0xff, SHARED_MEMORY_SAMPLE = 2048, MOST_SAMPLES = 64 };
+enum { WORD = sizeof(uint64_t), SHARED_MEMORY_SAMPLE = 2048, MOST_SAMPLES = 64 };
 
 struct walk {
     struct reach reach;

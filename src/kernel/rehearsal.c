@@ -3,6 +3,7 @@
 #include "src/kernel/rehearsal_state.h"
 
 #include "src/base/alloc.h"
+#include "src/base/bits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,10 +112,6 @@ static bool push_frame(struct thread *thread, struct activation_record *function
 static void pop_frame(struct thread *thread, struct activation_record *function) {
     thread->stack_top = function->frame;
     free(function->registers);
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 static void run_call(struct thread *thread, const struct activation_record *caller) {

@@ -1,19 +1,14 @@
 /* Loads and stores: the thread's own stack, what is known of device memory, and the verdict on each address. */
 #include "src/kernel/rehearsal_state.h"
 
+#include "src/base/bits.h"
 #include "src/base/text.h"
 #include "src/program/ownership.h"
 
 #include <string.h>
 
-enum { ALL_KNOWN = 0xff };
-
 static uint64_t low_bytes(size_t count) {
     return count >= CELL_BYTES ? UINT64_MAX : ((uint64_t)1 << 8 * count) - 1;
-}
-
-static unsigned char byte_mask(size_t first, size_t count) {
-    return (unsigned char)(((1U << count) - 1) << first);
 }
 
 static uint64_t suspects_stored_at(const struct rehearsal *rehearsal, enum suspect_home home, uintptr_t address,

@@ -1,19 +1,16 @@
 #include "src/memory/contents.h"
 
 #include "src/base/alloc.h"
+#include "src/base/bits.h"
 #include "src/memory/location.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD = sizeof(uint64_t), ALL_KNOWN = 0xff, SAMPLED_HEAD = 2048, SAMPLED_TAIL = 256 };
+enum { WORD = sizeof(uint64_t), SAMPLED_HEAD = 2048, SAMPLED_TAIL = 256 };
 
 static uint64_t launches, opaque_launches, changes;
 static size_t bytes_kept;
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static bool range_holds_address(const char *bytes, size_t start, size_t end) {
     for (size_t offset = start; offset + WORD <= end; offset += WORD) {
@@ -86,10 +83,6 @@ static size_t begin_store(struct allocation *allocation, size_t offset, size_t s
     contents->walked_in = 0;
     changes++;
     return size;
-}
-
-static unsigned char byte_mask(size_t first, size_t count) {
-    return (unsigned char)(((1U << count) - 1) << first);
 }
 
 void contents_store(struct allocation *allocation, size_t offset, const void *bytes, size_t size, stack_id stack) {

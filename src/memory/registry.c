@@ -21,7 +21,7 @@ static _Atomic uintptr_t lowest = UINTPTR_MAX, highest;
 static struct allocation *recent[RECENT_SLOTS];
 
 static struct allocation **recent_slot(uintptr_t address) {
-    return &recent[((address >> ALIGNMENT_BITS) * 0x9E3779B97F4A7C15U >> 32) % RECENT_SLOTS];
+    return &recent[hash_word(address >> ALIGNMENT_BITS) % RECENT_SLOTS];
 }
 
 static int compare_ranges(const void *left, const void *right) {

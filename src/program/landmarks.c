@@ -1,6 +1,6 @@
 #include "src/program/landmarks.h"
 
-#include "src/base/alloc.h"
+#include "src/base/hash.h"
 #include "src/program/module_private.h"
 #include "src/program/stack_private.h"
 #include "src/program/unwinder.h"
@@ -26,7 +26,7 @@ struct learnt {
 static struct learnt *buckets[BUCKETS];
 
 static struct learnt **bucket_of(uintptr_t position) {
-    return &buckets[(position * 0x9E3779B97F4A7C15U >> 32) % BUCKETS];
+    return &buckets[hash_word(position) % BUCKETS];
 }
 
 /* From the innermost outwards: each match shows that the frame holding the next slot is there to be read. */
