@@ -12,7 +12,7 @@ libcli_la_SOURCES = \
 	src/cli/run/environment.c src/cli/run/environment.h \
 	src/cli/run/flags.c src/cli/run/flags.h \
 	src/cli/run/library.c src/cli/run/library.h \
-	src/cli/run/outcome.c src/cli/run/outcome.h \
+	src/cli/outcome.c src/cli/outcome.h \
 	src/cli/run/session.c src/cli/run/session.h
 libcli_la_CPPFLAGS = $(AM_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"' \
 	-DPTRGUARD_LIBDIR_FROM_BINDIR='"$(libdir_from_bindir)"'

@@ -113,8 +113,11 @@ static void attend(struct child *child, double seconds) {
 
 static void await_child(struct child *child, double timeout) {
     double deadline = now() + timeout;
-    for (double left = timeout; !child->has_ended && (timeout <= 0 || left > 0); left = deadline - now())
+    double left = timeout;
+    while (!child->has_ended && (timeout <= 0 || left > 0)) {
         attend(child, timeout > 0 ? left : 0);
+        left = deadline - now();
+    }
 }
 
 /* Repeats `signal_number`, which may be 0, until none is left. False if the grace period ends first. */

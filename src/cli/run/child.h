@@ -2,7 +2,7 @@
 #ifndef PTRGUARD_CLI_RUN_CHILD_H
 #define PTRGUARD_CLI_RUN_CHILD_H
 
-#include "src/cli/run/outcome.h"
+#include "src/cli/outcome.h"
 
 /* Passes on signals until it ends, and gives what it leaves running a moment more. With a `timeout` above 0, none of
  * its descendants is left. The signals stay blocked afterwards, so that a second one cannot cost the verdict. */

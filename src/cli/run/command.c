@@ -74,7 +74,7 @@ static void render_session(struct text *out, const struct session *session, cons
 }
 
 static void render_outcome(struct text *out, const struct outcome *outcome) {
-    if (outcome->message) {
+    if (!outcome->pid) {
         text_append(out, "ptrguard: error: ");
         escape_terminal(out, outcome->message);
         text_append(out, "\n");

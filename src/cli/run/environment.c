@@ -2,6 +2,7 @@
 
 #include "src/base/alloc.h"
 #include "src/cli/run/library.h"
+#include "src/cli/run/session.h"
 #include "src/report/escape.h"
 #include "src/report/process.h"
 #include "src/report/suppression.h"
@@ -98,7 +99,7 @@ static bool choose_report(struct options *options, struct text *messages) {
     if (!*options->report)
         return make_private_folder(messages) &&
                set_path_under(options, options_find("report"), private_folder, PRIVATE_REPORT, messages);
-    if (stat(options->report, &file) == 0 && !S_ISREG(file.st_mode))
+    if (stat(session_own_path(options->report), &file) == 0 && !S_ISREG(file.st_mode))
         return fail(messages, "cannot use the report", options->report,
                     "it must be a regular file, since the verdict is read from it");
     return true;

@@ -137,12 +137,18 @@ static void sift_reports(const struct sieve *sieve, const char *pattern) {
         sift_matches(sieve, wide);
 }
 
+static const json_t *first_run(json_t *runs) {
+    return json_object_iter_value(json_object_iter(runs));
+}
+
 static void record_outcome(const struct sieve *sieve, const struct run_request *request,
                            const struct outcome *outcome) {
     struct text line = {0};
     const char *path = session_own_path(request->options.report);
     bool torn = false;
-    outcome_record(&line, outcome, request->options.label, request->command, sieve->runs);
+    /* If every process ran under an inner `ptrguard run`, none has exactly this session's tag. */
+    const char *tag = field_string_or(first_run(sieve->runs), "session", sieve->tag);
+    outcome_record(&line, outcome, request->options.label, request->command, tag);
     int error = sink_append(path, text_string(&line), line.length, &torn);
     if (error)
         complain(sieve, "write", path, error);
@@ -151,7 +157,7 @@ static void record_outcome(const struct sieve *sieve, const struct run_request *
 }
 
 static bool is_one_process(json_t *runs, char *const *command, int pid) {
-    const json_t *run = json_object_iter_value(json_object_iter(runs));
+    const json_t *run = first_run(runs);
     json_t *words = outcome_command(command);
     bool same = json_object_size(runs) == 1 && field_int(run, "pid", 0) == pid &&
                 json_equal(json_object_get(run, "command"), words);

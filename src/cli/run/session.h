@@ -2,9 +2,9 @@
 #ifndef PTRGUARD_CLI_RUN_SESSION_H
 #define PTRGUARD_CLI_RUN_SESSION_H
 
+#include "src/cli/outcome.h"
 #include "src/cli/report/collection.h"
 #include "src/cli/run/flags.h"
-#include "src/cli/run/outcome.h"
 
 struct session {
     struct collection collection;

@@ -1,4 +1,4 @@
-#include "src/cli/run/outcome.h"
+#include "src/cli/outcome.h"
 
 #include "src/base/alloc.h"
 #include "src/cli/report/values.h"
@@ -13,19 +13,12 @@ json_t *outcome_command(char *const *command) {
     return words;
 }
 
-static json_t *keys_of(json_t *object) {
-    json_t *keys = json_array();
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
-        json_array_append_new(keys, json_string(json_object_iter_key(member)));
-    return keys;
-}
-
 void outcome_record(struct text *out, const struct outcome *outcome, const char *label, char *const *command,
-                    json_t *runs) {
+                    const char *session) {
     char *directory = getcwd(NULL, 0);
     json_t *record =
         json_pack("{ss so* so so* so so*}", "type", "outcome", "label", value_string(*label ? label : NULL), "command",
-                  outcome_command(command), "cwd", value_string(directory), "runs", keys_of(runs), "message",
+                  outcome_command(command), "cwd", value_string(directory), "session", value_string(session), "message",
                   value_string(outcome->message));
     if (outcome->timed_out)
         json_object_set_new(record, "timed_out", json_true());

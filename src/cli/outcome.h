@@ -1,11 +1,12 @@
 /* How the program under `ptrguard run` ended, and the record that says so whether or not it reached CUDA:
  *
- *     {"type":"outcome","label":"ada","command":["./app"],"cwd":"/w","runs":["9f2c"],"status":0}
+ *     {"type":"outcome","label":"ada","command":["./app"],"cwd":"/w","session":"/5be1","status":0}
  *
- * "runs" has the ids of the runs that it started. In place of "status" there may be "signal" or "timed_out":true.
+ * "session" is also in run records of its processes, if it had any.
+ * In place of "status" there may be "signal" or "timed_out":true.
  * "message" tells of a timeout, or why the program could not be started. */
-#ifndef PTRGUARD_CLI_RUN_OUTCOME_H
-#define PTRGUARD_CLI_RUN_OUTCOME_H
+#ifndef PTRGUARD_CLI_OUTCOME_H
+#define PTRGUARD_CLI_OUTCOME_H
 
 #include "src/base/text.h"
 
@@ -25,8 +26,8 @@ struct outcome {
 /* A new array of the words of `command`, which ends with null. */
 json_t *outcome_command(char *const *command);
 
-/* Appends one line. `label` may be empty. The keys of the object `runs` are the ids. */
+/* Appends one line. `label` may be empty. */
 void outcome_record(struct text *out, const struct outcome *outcome, const char *label, char *const *command,
-                    json_t *runs);
+                    const char *session);
 
 #endif
