@@ -112,9 +112,16 @@ static bool choose_session(struct options *options, struct text *messages) {
     return options_set(options, options_find("session"), text_intern_printf("%s/%s", options->session, id), messages);
 }
 
+static bool depends_on_process(const char *pattern) {
+    for (const char *at = strchr(pattern, '%'); at; at = strchr(at + strlen("%%"), '%'))
+        if (at[1] != '%')
+            return true;
+    return false;
+}
+
 /* A file whose name depends on the process can only be checked there. */
 static bool check_suppressions(const struct options *options, struct text *messages) {
-    if (!*options->suppressions || strchr(options->suppressions, '%'))
+    if (!*options->suppressions || depends_on_process(options->suppressions))
         return true;
     struct suppressions suppressions = {0};
     bool good = suppressions_load(&suppressions, options->suppressions, messages);
