@@ -5,8 +5,7 @@
 
 #include <search.h>
 #include <stdlib.h>
-
-enum { RECENT_SLOTS = 1024, ALIGNMENT_BITS = 8 };
+#include <string.h>
 
 /* Live and freed ranges never overlap, so one balanced tree holds both, and a free changes only which list one is on.
  */
@@ -17,12 +16,8 @@ static uint64_t frees;
 static bool history_is_full;
 static _Atomic uintptr_t lowest = UINTPTR_MAX, highest;
 
-/* Programs pass the same few pointers again and again, so these spare the descent through a large tree. */
-static struct allocation *recent[RECENT_SLOTS];
-
-static struct allocation **recent_slot(uintptr_t address) {
-    return &recent[hash_word(address >> ALIGNMENT_BITS) % RECENT_SLOTS];
-}
+/* Most pointers are the start of an allocation, and this finds those in the same time however many there are. */
+static struct allocation *by_start;
 
 static int compare_ranges(const void *left, const void *right) {
     const struct allocation *a = left;
@@ -33,15 +28,14 @@ static int compare_ranges(const void *left, const void *right) {
 }
 
 static struct allocation *overlapping(uintptr_t start, size_t size) {
-    struct allocation **slot = recent_slot(start);
-    if (*slot && (*slot)->start == start)
-        return *slot;
+    struct allocation *exact = NULL;
+    HASH_FIND_BYHASHVALUE(hh, by_start, &start, sizeof start, hash_word(start), exact);
+    if (exact)
+        return exact;
     struct allocation key;
     key.start = start;
     key.size = size;
     struct allocation **node = tfind(&key, &tree, compare_ranges);
-    if (node && (*node)->start == start)
-        *slot = *node;
     return node ? *node : NULL;
 }
 
@@ -59,8 +53,7 @@ static void enlist(struct allocation *allocation) {
 
 void registry_forget(struct allocation *allocation) {
     tdelete(allocation, &tree, compare_ranges);
-    if (*recent_slot(allocation->start) == allocation)
-        *recent_slot(allocation->start) = NULL;
+    HASH_DELETE(hh, by_start, allocation);
     unlist(allocation);
     contents_drop(allocation);
     free(allocation);
@@ -77,13 +70,14 @@ struct allocation *registry_add(const struct allocation *allocation) {
     if (added && added->start == allocation->start && added->size >= allocation->size) {
         unlist(added);
         contents_drop(added);
-        *added = *allocation;
+        memcpy(added, allocation, offsetof(struct allocation, hh));
     } else {
         if (added)
             registry_forget_range(allocation->start, allocation->size);
         added = alloc_copy(allocation, sizeof *allocation);
         if (!tsearch(added, &tree, compare_ranges))
             alloc_failed();
+        HASH_ADD_BYHASHVALUE(hh, by_start, start, sizeof added->start, hash_word(added->start), added);
     }
     enlist(added);
     if (added->start < lowest)

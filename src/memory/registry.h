@@ -2,6 +2,7 @@
 #ifndef PTRGUARD_MEMORY_REGISTRY_H
 #define PTRGUARD_MEMORY_REGISTRY_H
 
+#include "src/base/hash.h"
 #include "src/event.h"
 #include "src/program/stack.h"
 
@@ -30,6 +31,7 @@ struct allocation {
     bool was_left_null;    /* a device variable whose host shadow got an allocation in its place */
     bool in_parameter;     /* only a by-value parameter is known to hold its address */
     struct allocation *prev, *next;
+    UT_hash_handle hh; /* last, since a record that is used again keeps it */
 };
 
 /* Replaces whatever overlaps it, live or freed: that record is out of date. `size` must not be 0. */

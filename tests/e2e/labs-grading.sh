@@ -40,7 +40,7 @@ for table in "$out" "$grades/class.txt"; do
     expect_no_text "$table" $'\033'
 done
 for page in class findings; do
-    for name in '100%' '&lt;script&gt;' deleted own-main essay exits floods hangs prompts; do
+    for name in '100%' '&(lt|#60);script&(gt|#62);' deleted own-main essay exits floods hangs prompts; do
         expect_text "$grades/$page.html" "$name"
     done
     expect_no_text "$grades/$page.html" '<script>'
