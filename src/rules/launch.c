@@ -46,6 +46,8 @@ static struct known_case *case_of(struct check *check, const struct link *link) 
         known->key = key;
         accusation_make(check, link, &known->accusation);
         HASH_ADD(hh, cases, key, sizeof key, known);
+        if (HASH_COUNT(cases) == MOST_CASES)
+            report_notice("launches have had %d distinct suspect pointers; further ones are not reported", MOST_CASES);
     }
     return known;
 }
