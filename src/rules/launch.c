@@ -30,7 +30,7 @@ struct known_case {
 
 static struct known_case *cases;
 
-static struct known_case *case_of(struct check *check, const struct link *link) {
+static struct known_case *case_of(struct check *check, const struct link *link, bool is_proved) {
     /* Every entry of a table that one copy uploaded is the same mistake. */
     struct case_key key;
     memset(&key, 0, sizeof key);
@@ -41,13 +41,14 @@ static struct known_case *case_of(struct check *check, const struct link *link) 
     key.space = (uint16_t)link->space;
     struct known_case *known = NULL;
     HASH_FIND(hh, cases, &key, sizeof key, known);
-    if (!known && HASH_COUNT(cases) < MOST_CASES) {
+    if (!known && (is_proved || HASH_COUNT(cases) < MOST_CASES)) {
         known = alloc_zeroed(1, sizeof *known);
         known->key = key;
         accusation_make(check, link, &known->accusation);
         HASH_ADD(hh, cases, key, sizeof key, known);
         if (HASH_COUNT(cases) == MOST_CASES)
-            report_notice("launches have had %d distinct suspect pointers; further ones are not reported", MOST_CASES);
+            report_notice("launches have had %d distinct suspect pointers; further ones are reported only if proved",
+                          MOST_CASES);
     }
     return known;
 }
@@ -96,7 +97,7 @@ static bool is_really_bad(const struct link *link) {
 }
 
 static void judge_undecided(struct check *check, const struct link *link, const struct kernel_verdict *verdict) {
-    struct known_case *known = case_of(check, link);
+    struct known_case *known = case_of(check, link, false);
     if (!known)
         return;
     if (!verdict->has_code && is_declared_host_argument(check, link) && !unrun_may_explain(link->value) &&
@@ -109,9 +110,7 @@ static void judge_undecided(struct check *check, const struct link *link, const 
 }
 
 static void judge_proved(struct check *check, const struct link *link, const struct proof *proof) {
-    struct known_case *known = case_of(check, link);
-    if (!known)
-        return;
+    struct known_case *known = case_of(check, link, true);
     /* The case may have been opened for a neighbour in the same table, or while the memory was someone else's. */
     if (!known->is_reported || known->evidence < EVIDENCE_REHEARSAL)
         accusation_make(check, link, &known->accusation);
