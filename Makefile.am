@@ -3,6 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEPENDENCY_CPPFLAGS)
 AM_CFLAGS = -std=c11 -g -fvisibility=hidden $(WARNING_FLAGS) $(TUNING_FLAGS)
 AM_CXXFLAGS = -g $(WARNING_FLAGS)
+# libtool makes a shared object only of a library that has some -rpath. The value is not recorded in it.
+AS_SHARED = -avoid-version -rpath /unused
 SYSTEM_LIBS = -ldl -lpthread
 
 # Everything that needs no CUDA header. The core and the unit tests link it.
@@ -12,18 +14,18 @@ libanalysis_la_SOURCES =
 libanalysis_la_LIBADD = -ldw -lelf -lunwind -lzstd -llz4 -lsupc++ $(SYSTEM_LIBS)
 
 # The front, which is preloaded and needs only libc.
-lib_LTLIBRARIES = libptrguard.la
+noinst_LTLIBRARIES += libptrguard.la
 libptrguard_la_SOURCES =
 libptrguard_la_CPPFLAGS = $(AM_CPPFLAGS)
 libptrguard_la_CFLAGS = $(AM_CFLAGS)
-libptrguard_la_LDFLAGS = -avoid-version -Wl,-z,defs -Wl,--as-needed
+libptrguard_la_LDFLAGS = $(AS_SHARED) -Wl,-z,defs -Wl,--as-needed
 libptrguard_la_LIBADD = $(SYSTEM_LIBS)
 
 # The core, which the front opens in a process that uses CUDA. It opens CUPTI in turn and links no CUDA library.
-pkglib_LTLIBRARIES = libptrguard-core.la
+noinst_LTLIBRARIES += libptrguard-core.la
 libptrguard_core_la_SOURCES =
 libptrguard_core_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"'
-libptrguard_core_la_LDFLAGS = -module -avoid-version -Wl,-z,defs -Wl,--exclude-libs,libsupc++.a $(DEPENDENCY_LDFLAGS)
+libptrguard_core_la_LDFLAGS = -module $(AS_SHARED) -Wl,-z,defs -Wl,--exclude-libs,libsupc++.a $(DEPENDENCY_LDFLAGS)
 libptrguard_core_la_LIBADD = libanalysis.la
 
 dist_man_MANS = man/ptrguard.1 man/libptrguard.7 man/ptrguard-rules.7
@@ -72,12 +74,15 @@ check-local:
 	    echo 'make check cannot run every test. Install these and run configure again: $(MISSING_FOR_CHECK)' >&2; \
 	    exit 1; }
 
-# Nothing links against these libraries, and a .la file would record where they were installed.
-install-exec-hook:
-	rm -f '$(DESTDIR)$(libdir)/libptrguard.la' '$(DESTDIR)$(pkglibdir)/libptrguard-core.la'
+# Without libtool, which cannot install to a path with a space, and would add .la files that record the path.
+install-exec-local:
+	$(MKDIR_P) "$(DESTDIR)$(bindir)" "$(DESTDIR)$(pkglibdir)"
+	$(INSTALL_PROGRAM) ptrguard "$(DESTDIR)$(bindir)"
+	$(INSTALL_PROGRAM) .libs/libptrguard.so "$(DESTDIR)$(libdir)"
+	$(INSTALL_PROGRAM) .libs/libptrguard-core.so "$(DESTDIR)$(pkglibdir)"
 
 uninstall-local:
-	rm -f '$(DESTDIR)$(libdir)/libptrguard.so' '$(DESTDIR)$(pkglibdir)/libptrguard-core.so'
+	rm -f "$(DESTDIR)$(bindir)/ptrguard" "$(DESTDIR)$(libdir)/libptrguard.so" "$(DESTDIR)$(pkglibdir)/libptrguard-core.so"
 
 # distcheck builds against what this tree was configured with.
 AM_DISTCHECK_CONFIGURE_FLAGS = $(LOCATION_OPTIONS)

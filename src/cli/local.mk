@@ -21,7 +21,7 @@ libcli_la_LIBADD = -ljansson
 # Relative, so that the installed tree can be moved.
 libdir_from_bindir := $(shell realpath -sm --relative-to='$(bindir)' '$(libdir)')
 
-bin_PROGRAMS = ptrguard
+noinst_PROGRAMS = ptrguard
 ptrguard_SOURCES = src/cli/main.c
 ptrguard_LDADD = libcli.la libanalysis.la
 
