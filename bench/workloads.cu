@@ -69,7 +69,8 @@ static double copies() {
     float *host = nullptr, *device = on_device<float>(64);
     check(cudaMallocHost(&host, 64 * sizeof(float)));
     std::fill_n(host, 64, 1.5f);
-    return seconds_each(100000, [&](long) { cudaMemcpyAsync(device, host, 64 * sizeof(float), cudaMemcpyHostToDevice); });
+    return seconds_each(100000,
+                        [&](long) { cudaMemcpyAsync(device, host, 64 * sizeof(float), cudaMemcpyHostToDevice); });
 }
 
 static double allocations() {
@@ -89,25 +90,28 @@ static double kernel() {
 static double upload() {
     std::vector<float> host(1 << 28, 1.5f);
     float *device = on_device<float>(host.size());
-    double each = seconds_each(4, [&](long) { cudaMemcpy(device, host.data(), host.size() * sizeof(float), cudaMemcpyHostToDevice); });
+    double each = seconds_each(
+        4, [&](long) { cudaMemcpy(device, host.data(), host.size() * sizeof(float), cudaMemcpyHostToDevice); });
     cudaFree(device);
     return each;
 }
 
 static double heap_with(int thread_count) {
     const long rounds = 10000000 / divisor;
-    return seconds_each(1, [&](long) {
-        std::vector<std::thread> threads;
-        for (int t = 0; t < thread_count; t++)
-            threads.emplace_back([&] {
-                for (long i = 0; i < rounds; i++) {
-                    void *volatile block = malloc(16 + i % 256);
-                    free(block);
-                }
-            });
-        for (std::thread &thread : threads)
-            thread.join();
-    }) / rounds;
+    return seconds_each(1,
+                        [&](long) {
+                            std::vector<std::thread> threads;
+                            for (int t = 0; t < thread_count; t++)
+                                threads.emplace_back([&] {
+                                    for (long i = 0; i < rounds; i++) {
+                                        void *volatile block = malloc(16 + i % 256);
+                                        free(block);
+                                    }
+                                });
+                            for (std::thread &thread : threads)
+                                thread.join();
+                        }) /
+           rounds;
 }
 
 static double heap_1() {
@@ -172,13 +176,15 @@ static double start_up() {
 }
 
 int main(int argc, char **argv) {
-#define WORKLOAD(name) {#name, name}
+#define WORKLOAD(name)                                                                                                 \
+    { #name, name }
     static const struct {
         const char *name;
         double (*run)();
-    } workloads[] = {WORKLOAD(launches), WORKLOAD(null_argument), WORKLOAD(copies), WORKLOAD(allocations), WORKLOAD(kernel),
-                     WORKLOAD(upload), WORKLOAD(heap_1), WORKLOAD(heap_8), WORKLOAD(among_thousand), WORKLOAD(among_million),
-                     WORKLOAD(device_record), WORKLOAD(host_record), WORKLOAD(growth), WORKLOAD(start_up)};
+    } workloads[] = {WORKLOAD(launches),       WORKLOAD(null_argument), WORKLOAD(copies),        WORKLOAD(allocations),
+                     WORKLOAD(kernel),         WORKLOAD(upload),        WORKLOAD(heap_1),        WORKLOAD(heap_8),
+                     WORKLOAD(among_thousand), WORKLOAD(among_million), WORKLOAD(device_record), WORKLOAD(host_record),
+                     WORKLOAD(growth),         WORKLOAD(start_up)};
     divisor = argc > 2 ? atol(argv[1]) : 0;
     if (divisor < 1) {
         fputs("usage: workloads DIVISOR NAME...\n", stderr);
@@ -186,7 +192,8 @@ int main(int argc, char **argv) {
     }
     start_up();
     for (int i = 2; i < argc; i++) {
-        auto found = std::find_if(std::begin(workloads), std::end(workloads), [&](auto &known) { return strcmp(known.name, argv[i]) == 0; });
+        auto found = std::find_if(std::begin(workloads), std::end(workloads),
+                                  [&](auto &known) { return strcmp(known.name, argv[i]) == 0; });
         if (found == std::end(workloads)) {
             fprintf(stderr, "workloads: there is none called %s\n", argv[i]);
             return 2;

@@ -15,9 +15,9 @@ enum event_kind {
     EVENT_LAUNCH,
     EVENT_SYNCHRONIZE,
     EVENT_RESET,
-    EVENT_EXPOSE, /* tells the program of memory that it does not own: a symbol, an alias, a graphics resource */
-    EVENT_CODE,   /* loads device code, or finds a kernel or variable in it */
-    EVENT_GRAPH,  /* captures, builds or launches a graph */
+    EVENT_EXPOSE,   /* tells the program of memory that it does not own: a symbol, an alias, a graphics resource */
+    EVENT_CODE,     /* loads device code, or finds a kernel or variable in it */
+    EVENT_GRAPH,    /* captures, builds or launches a graph */
     EVENT_PROFILER, /* another tool uses CUPTI; never reaches the rules */
 };
 

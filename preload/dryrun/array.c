@@ -5,6 +5,7 @@
 /* CUDA 13 added fields after these. */
 #define RESOURCE_SIZE (offsetof(struct cudaResourceDesc, res) + sizeof(((struct cudaResourceDesc *)NULL)->res.pitch2D))
 
+/* Its handle is its address inverted: kernels are given the handle, and it must not pass for a host pointer. */
 struct texture {
     struct dry_object object;
     struct cudaResourceDesc resource;
@@ -137,16 +138,16 @@ static int create_texture(void *out, const struct cudaResourceDesc *given) {
     if (texture)
         texture->resource = resource;
     standin_unlock();
-    return texture ? dry_answer_word(out, (uintptr_t)texture) : dry_result(result);
+    return texture ? dry_answer_word(out, ~(uintptr_t)texture) : dry_result(result);
 }
 
 static int destroy_texture(uintptr_t handle) {
-    return dry_result(!handle || dry_handle_destroy(DRY_TEXTURE, handle) ? cudaSuccess : cudaErrorInvalidValue);
+    return dry_result(!handle || dry_handle_destroy(DRY_TEXTURE, ~handle) ? cudaSuccess : cudaErrorInvalidValue);
 }
 
 static int get_resource(struct cudaResourceDesc *out, uintptr_t handle) {
     standin_lock();
-    const struct texture *texture = dry_object_find(DRY_TEXTURE, handle);
+    const struct texture *texture = dry_object_find(DRY_TEXTURE, ~handle);
     struct cudaResourceDesc resource = texture ? texture->resource : (struct cudaResourceDesc){0};
     standin_unlock();
     return texture ? dry_answer(out, &resource, RESOURCE_SIZE) : dry_result(cudaErrorInvalidValue);

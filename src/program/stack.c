@@ -109,7 +109,8 @@ __attribute__((noinline)) stack_id stack_capture(void) {
     if (recognised)
         return recognised;
     unwinder_prepare();
-    int found_count = module_code_was_replaced() || __tsan_init ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
+    int found_count =
+        module_code_was_replaced() || __tsan_init ? backtrace_by_steps(found, MOST) : unw_backtrace(found, MOST);
     int next = 0;
     while (next < MOST_OWN_FRAMES && next < found_count && found[next] != __builtin_return_address(0))
         next++;

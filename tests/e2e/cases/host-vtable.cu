@@ -3,11 +3,17 @@
 #include <new>
 
 struct Shape {
-    __host__ __device__ virtual float area() const { return 1; }
+    __host__ __device__ virtual float area() const {
+        return 1;
+    }
 };
 
-__global__ void construct(Shape *where) { new (where) Shape; }
-__global__ void measure(const Shape *shape, float *out) { *out = shape->area(); }
+__global__ void construct(Shape *where) {
+    new (where) Shape;
+}
+__global__ void measure(const Shape *shape, float *out) {
+    *out = shape->area();
+}
 
 int main() {
     float *d_out;

@@ -5,7 +5,9 @@ struct Job {
     float *out;
 };
 
-__global__ void fill(Job job) { job.out[threadIdx.x] = 1; }
+__global__ void fill(Job job) {
+    job.out[threadIdx.x] = 1;
+}
 
 int main() {
     Job job = {32, nullptr};

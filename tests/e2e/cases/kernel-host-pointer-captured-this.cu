@@ -1,7 +1,9 @@
 //! expect: kernel-host-pointer error
 //! message: reads through it
 //! flags: --extended-lambda -std=c++17
-template <class Body> __global__ void each(Body body) { body(threadIdx.x); }
+template <class Body> __global__ void each(Body body) {
+    body(threadIdx.x);
+}
 
 struct Field {
     float *d_values;

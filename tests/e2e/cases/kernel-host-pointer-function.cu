@@ -1,10 +1,14 @@
 //! expect: kernel-host-pointer error
 //! message: calls it
 typedef float (*Curve)(float);
-__host__ __device__ float square(float x) { return x * x; }
+__host__ __device__ float square(float x) {
+    return x * x;
+}
 __device__ Curve square_on_device = square;
 
-__global__ void plot(float *out, Curve curve) { out[threadIdx.x] = curve(threadIdx.x); }
+__global__ void plot(float *out, Curve curve) {
+    out[threadIdx.x] = curve(threadIdx.x);
+}
 
 int main() {
     float *d_out;

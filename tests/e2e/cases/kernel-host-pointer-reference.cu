@@ -1,9 +1,13 @@
 //! expect: kernel-host-pointer error
 //! message: level
 #ifdef FIXED
-__global__ void fill(float *out, float value) { out[threadIdx.x] = value; }
+__global__ void fill(float *out, float value) {
+    out[threadIdx.x] = value;
+}
 #else
-__global__ void fill(float *out, const float &value) { out[threadIdx.x] = value; }
+__global__ void fill(float *out, const float &value) {
+    out[threadIdx.x] = value;
+}
 #endif
 
 int main() {

@@ -2,7 +2,9 @@
 //! message: weights
 __constant__ float *d_weights;
 
-__global__ void clear() { d_weights[threadIdx.x] = 0; }
+__global__ void clear() {
+    d_weights[threadIdx.x] = 0;
+}
 
 int main() {
     float *weights;

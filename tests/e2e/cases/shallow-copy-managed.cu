@@ -5,7 +5,9 @@ struct Signal {
     float *samples;
 };
 
-__global__ void mute(Signal *signal) { signal->samples[threadIdx.x] = 0; }
+__global__ void mute(Signal *signal) {
+    signal->samples[threadIdx.x] = 0;
+}
 
 int main() {
     Signal *signal;

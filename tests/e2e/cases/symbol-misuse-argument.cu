@@ -2,7 +2,9 @@
 //! message: table
 __device__ float table[32];
 
-__global__ void fill(float *out) { out[threadIdx.x] = 1; }
+__global__ void fill(float *out) {
+    out[threadIdx.x] = 1;
+}
 
 int main() {
 #ifdef FIXED

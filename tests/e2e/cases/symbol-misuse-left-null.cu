@@ -2,7 +2,9 @@
 //! message: `d_scores` is a device variable
 __device__ float *d_scores;
 
-__global__ void clear() { d_scores[threadIdx.x] = 0; }
+__global__ void clear() {
+    d_scores[threadIdx.x] = 0;
+}
 
 int main() {
 #ifdef FIXED

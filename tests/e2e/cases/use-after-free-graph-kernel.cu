@@ -1,6 +1,8 @@
 //! expect: use-after-free error
 //! message: fill
-__global__ void fill(float *out) { out[threadIdx.x] = 1; }
+__global__ void fill(float *out) {
+    out[threadIdx.x] = 1;
+}
 
 int main() {
     float *d_out;

@@ -35,10 +35,16 @@ KERNEL(after_a_branch_on_data) {
         x = sqrtf(x) - 1;
     good[INDEX] = x + bad[INDEX];
 }
-KERNEL(gather) { good[INDEX] = bad[((int *)good)[INDEX] * n + 1]; }
-KERNEL(vectorised) { ((float4 *)good)[INDEX] = __ldg((const float4 *)bad + min(INDEX, n)); }
+KERNEL(gather) {
+    good[INDEX] = bad[((int *)good)[INDEX] * n + 1];
+}
+KERNEL(vectorised) {
+    ((float4 *)good)[INDEX] = __ldg((const float4 *)bad + min(INDEX, n));
+}
 
-__device__ float element(Matrix m, int row, int column) { return m.elements[row * m.width + column]; }
+__device__ float element(Matrix m, int row, int column) {
+    return m.elements[row * m.width + column];
+}
 __global__ void tiled(Matrix a, Matrix c) {
     __shared__ float tile[8][8];
     float sum = 0;

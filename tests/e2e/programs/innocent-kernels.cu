@@ -18,7 +18,9 @@ union Either {
 // `bad` is the suspect. `good` holds zeros, and an earlier kernel has been given it.
 #define KERNEL(name) __global__ void name(int *bad, int *good, int zero)
 
-KERNEL(by_flag) { *good += zero ? *bad : 0; }
+KERNEL(by_flag) {
+    *good += zero ? *bad : 0;
+}
 KERNEL(by_count) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < zero; i += gridDim.x * blockDim.x)
         bad[i] = 0;
@@ -32,12 +34,16 @@ KERNEL(by_enum) {
     case WRITE: *bad = 7; break;
     }
 }
-template <bool USE> KERNEL(by_template) { *good = USE ? *bad : 0; }
+template <bool USE> KERNEL(by_template) {
+    *good = USE ? *bad : 0;
+}
 KERNEL(by_float) {
     if (zero * 0.5f > 0.25f)
         *bad = 1;
 }
-KERNEL(by_data) { *(good[1] ? bad : good) = 0; }
+KERNEL(by_data) {
+    *(good[1] ? bad : good) = 0;
+}
 KERNEL(early_return) {
     if (good[1] == 0)
         return;
@@ -118,14 +124,28 @@ KERNEL(through_union) {
 }
 
 __device__ intptr_t distance;
-KERNEL(measure) { distance = (intptr_t)good - (intptr_t)bad; }
-KERNEL(relocated_by_variable) { *(int *)((char *)bad + distance) = 0; }
-__global__ void relocated_by_argument(int *bad, intptr_t by) { *(int *)((char *)bad + by) = 0; }
-__global__ void biased(int *from_one, int *end) { from_one[1] = end[-1]; }
+KERNEL(measure) {
+    distance = (intptr_t)good - (intptr_t)bad;
+}
+KERNEL(relocated_by_variable) {
+    *(int *)((char *)bad + distance) = 0;
+}
+__global__ void relocated_by_argument(int *bad, intptr_t by) {
+    *(int *)((char *)bad + by) = 0;
+}
+__global__ void biased(int *from_one, int *end) {
+    from_one[1] = end[-1];
+}
 
-__global__ void patch(Box *box, int *good) { box->data = good; }
-__global__ void patch_at(Box *base, int index, int *good) { base[index].data = good; }
-__global__ void clear_flag(Box *box) { box->flag = 0; }
+__global__ void patch(Box *box, int *good) {
+    box->data = good;
+}
+__global__ void patch_at(Box *base, int index, int *good) {
+    base[index].data = good;
+}
+__global__ void clear_flag(Box *box) {
+    box->flag = 0;
+}
 __global__ void use_if_flagged(Box *box) {
     if (box->flag)
         *box->data = 0;
@@ -141,8 +161,12 @@ __global__ void patch_then_wait(Box *box, int *good) {
     *box->data = 0;
 }
 __device__ int *slot;
-__global__ void patch_slot(int *good) { slot = good; }
-__global__ void use_slot() { *slot = 0; }
+__global__ void patch_slot(int *good) {
+    slot = good;
+}
+__global__ void use_slot() {
+    *slot = 0;
+}
 
 static Box *upload(int *data) {
     Box box = {data, 1}, *copy;
