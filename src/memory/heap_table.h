@@ -104,7 +104,9 @@ static inline bool heap_table_try_add(struct heap_block block) {
 /* If this returns false, heap_map_remove may still find the block. */
 static inline bool heap_table_try_remove(uintptr_t start) {
     struct region *region = region_find(start);
+#ifdef __OPTIMIZE__
 #pragma GCC unroll 4
+#endif
     for (unsigned size_class = 0; region && size_class < QUICK_CLASSES; size_class++) {
         struct entry *entry = region_entry(region, start, size_class);
         if (entry_starts_at(entry, start)) {
