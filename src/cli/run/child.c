@@ -128,6 +128,7 @@ static bool await_descendants(struct child *child, int signal_number) {
             return false;
         attend(child, poll_seconds);
     }
+    reap(child); /* the last ones may have died since, and would linger as zombies */
     return true;
 }
 
