@@ -10,6 +10,7 @@ SYSTEM_LIBS = -ldl -lpthread
 # Everything that needs no CUDA header. The core and the unit tests link it.
 noinst_LTLIBRARIES = libanalysis.la
 libanalysis_la_SOURCES =
+libanalysis_la_CFLAGS = $(AM_CFLAGS) $(LTO_FLAGS)
 # libsupc++ is static and gives the demangler. The system's libstdc++ could displace a newer one that the program needs.
 libanalysis_la_LIBADD = -ldw -lelf -lunwind -lzstd -llz4 -lsupc++ $(SYSTEM_LIBS)
 
@@ -25,6 +26,7 @@ libptrguard_la_LIBADD = $(SYSTEM_LIBS)
 noinst_LTLIBRARIES += libptrguard-core.la
 libptrguard_core_la_SOURCES =
 libptrguard_core_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DPTRGUARD_CUPTI_DIR='"$(CUPTI_LIB_DIR)"'
+libptrguard_core_la_CFLAGS = $(AM_CFLAGS) $(LTO_FLAGS)
 libptrguard_core_la_LDFLAGS = -module $(AS_SHARED) -Wl,-z,defs -Wl,--exclude-libs,libsupc++.a $(DEPENDENCY_LDFLAGS)
 libptrguard_core_la_LIBADD = libanalysis.la
 

@@ -27,6 +27,7 @@ saved_CFLAGS=$CFLAGS
 CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
 AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([TUNING_FLAGS], [-mstringop-strategy=libcall])])
 CFLAGS=$saved_CFLAGS
+PTRGUARD_LTO
 
 PTRGUARD_DEPENDENCY_PREFIX
 PTRGUARD_REQUIRE([uthash.h], [], [], [uthash-dev])

@@ -8,123 +8,159 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-Figures = dict[str, float]
+# How many turns each copy takes. A turn is short, so that the machine's changing load falls on both sides of a ratio.
+TURNS = {
+    "launches": 20,
+    "null_argument": 20,
+    "copies": 20,
+    "allocations": 20,
+    "kernel": 10,
+    "upload": 7,
+    "heap_1": 10,
+    "heap_8": 10,
+}
+PYTORCH_TURNS = 50
+PYTORCH_WARM_UP_TURNS = 16
+SCALED = ["busy_fills", "random_fills", "allocations"]
+SCALED_TURNS = 15
+SANITIZER_TURNS = 3
 
-LOOPS = ["launches", "null_argument", "copies", "allocations", "kernel", "upload", "heap_1", "heap_8"]
-SANITIZER_DIVISOR = 20
-WARM_UP_STEPS = 80
-STEPS_IN_A_TURN = 20
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Tool:
     prefix: list[str]
     environment: dict[str, str]
-    divisor: int = 1
 
-    def run(self, command: list[str]) -> Figures:
-        """The figures that the command prints, and under "elapsed" how long it took."""
-        start = time.perf_counter()
-        done = subprocess.run(
-            self.prefix + command, env=os.environ | self.environment, capture_output=True, text=True, check=False
-        )
-        elapsed = time.perf_counter() - start
-        if done.returncode:
-            sys.exit(f"{' '.join(command)} exited with status {done.returncode}:\n{done.stdout}{done.stderr}")
-        rows = [line.split() for line in done.stdout.splitlines() if not line.startswith("=")]
-        return {name: float(figure) for name, figure in rows} | {"elapsed": elapsed}
+    def with_options(self, options: str) -> "Tool":
+        return Tool(self.prefix, self.environment | {"PTRGUARD_OPTIONS": options})
 
 
-class Trainer:
-    """A train.py that stays running, since PyTorch takes longer to start than to measure."""
+class Worker:
+    """A copy of workloads or train.py, which waits between turns so that several can alternate on one GPU."""
 
-    def __init__(self, tool: Tool) -> None:
-        self.divisor = tool.divisor
+    def __init__(self, tool: Tool, command: list[str]) -> None:
+        self.command = tool.prefix + command
         self.process = subprocess.Popen(
-            [*tool.prefix, sys.executable, str(Path(__file__).with_name("train.py"))],
-            env=os.environ | tool.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
+            self.command, env=os.environ | tool.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
-    def train(self, steps: int) -> Figures:
-        assert self.process.stdin and self.process.stdout
-        print(max(steps // self.divisor, 2), file=self.process.stdin, flush=True)
-        for line in self.process.stdout:
-            if line.startswith("pytorch "):
-                return {"pytorch": float(line.split()[1])}
-        sys.exit(f"train.py ended early, with status {self.process.wait()}")
+    def ask(self, name: str) -> None:
+        print(name, file=self.process.stdin, flush=True)
+
+    def answer(self, name: str) -> float:
+        for line in self.process.stdout or []:
+            if line.startswith(name + " "):
+                return float(line.split()[1])
+        sys.exit(f"{' '.join(self.command)} ended early, with status {self.process.wait()}")
+
+    def measure(self, name: str) -> float:
+        self.ask(name)
+        return self.answer(name)
 
     def finish(self) -> None:
         self.process.communicate()
         if self.process.returncode:
-            sys.exit(f"train.py exited with status {self.process.returncode}")
+            sys.exit(f"{' '.join(self.command)} exited with status {self.process.returncode}")
+
+
+def run_together(workers: list[Worker], name: str) -> None:
+    for worker in workers:
+        worker.ask(name)
+    for worker in workers:
+        worker.answer(name)
+
+
+def alternate(pairs: list[tuple[Worker, Worker]], name: str, turns: int) -> list[tuple[float, float]]:
+    """Native and guarded figures. Each side goes first in half of the turns."""
+    figures = []
+    for turn in range(turns):
+        for native, guarded in pairs:
+            taken = {worker: worker.measure(name) for worker in ((native, guarded) if turn % 2 else (guarded, native))}
+            figures.append((taken[native], taken[guarded]))
+    return figures
 
 
 class Bench:
-    def __init__(self, library: Path, workloads: Path, rounds: int, sanitizer_rounds: int) -> None:
-        self.workloads = str(workloads.resolve())
-        self.rounds = rounds
-        self.sanitizer_rounds = sanitizer_rounds if shutil.which("compute-sanitizer") else 0
+    def __init__(self, library: Path, workloads: Path, copies: int, sanitizer_copies: int) -> None:
+        self.workloads = [str(workloads.resolve())]
+        self.copies = copies
         self.native = Tool([], {})
         # With assert=1, a run that was not really watched fails instead of looking fast.
-        self.guarded = Tool([], {"LD_PRELOAD": str(library.resolve()), "PTRGUARD_OPTIONS": "assert=1"})
-        self.sanitizer = Tool(["compute-sanitizer"], {}, SANITIZER_DIVISOR)
+        self.guarded = Tool([], {"LD_PRELOAD": str(library.resolve())}).with_options("assert=1")
+        has_sanitizer = shutil.which("compute-sanitizer")
+        self.sanitizers = [Tool(["compute-sanitizer"], {})] * sanitizer_copies if has_sanitizer else []
 
-    def print_ratios(self, names: list[str], measure: Callable[[Tool], Figures], repeats: int = 1) -> None:
-        rounds = []
-        for index in range(self.rounds * repeats):
-            tools = [self.native, self.guarded] + [self.sanitizer] * (index < self.sanitizer_rounds)
-            rounds.append([measure(tool) for tool in tools])
-        for name in names:
-            native = statistics.median(figures[0][name] for figures in rounds)
-            guarded = [figures[1][name] / figures[0][name] for figures in rounds]
-            sanitized = [figures[2][name] / figures[0][name] for figures in rounds[: self.sanitizer_rounds]]
-            spread = f"({min(guarded):.2f} to {max(guarded):.2f})"
-            sanitizer = f"  sanitizer {statistics.median(sanitized):.1f}x" if sanitized else ""
-            print(f"{name:15} {native * 1e6:10.3f} us  ptrguard {statistics.median(guarded):.3f}x {spread}{sanitizer}")
-
-    def extra(self, command: list[str], name: str, rounds: int) -> float:
-        pairs = [(self.native.run(command), self.guarded.run(command)) for _ in range(rounds)]
-        return statistics.median(guarded[name] - native[name] for native, guarded in pairs)
+    def print_ratios(self, command: list[str], turns: dict[str, int], warm_up_turns: int) -> None:
+        pairs = [(Worker(self.native, command), Worker(self.guarded, command)) for _ in range(self.copies)]
+        sanitized = [Worker(tool, command) for tool in self.sanitizers]
+        workers = [worker for pair in pairs for worker in pair]
+        for name, count in turns.items():
+            run_together(workers + sanitized, name)
+            for _ in range(warm_up_turns - 1):
+                run_together(workers, name)
+            figures = alternate(pairs, name, count)
+            usual = statistics.median(native for native, _ in figures)
+            low, middle, high = statistics.quantiles(guarded / native for native, guarded in figures)
+            row = f"{name:15} {usual * 1e6:10.3f} us  ptrguard {middle:.3f}x (quartiles {low:.2f}, {high:.2f})"
+            for worker in sanitized:
+                slow = statistics.median(worker.measure(name) for _ in range(SANITIZER_TURNS))
+                row += f"  sanitizer {slow / usual:.1f}x"
+            print(row, flush=True)
+        for worker in workers + sanitized:
+            worker.finish()
 
     def loops(self) -> None:
-        self.print_ratios(LOOPS, lambda tool: tool.run([self.workloads, str(tool.divisor), *LOOPS]))
+        self.print_ratios(self.workloads, TURNS, 1)
 
     def pytorch(self) -> None:
         if not importlib.util.find_spec("torch"):
             print("pytorch         skipped: PyTorch is not installed")
             return
-        tools = [self.native, self.guarded] + [self.sanitizer] * bool(self.sanitizer_rounds)
-        trainers = {tool: Trainer(tool) for tool in tools}
-        for trainer in trainers.values():
-            trainer.train(WARM_UP_STEPS)
-        self.print_ratios(["pytorch"], lambda tool: trainers[tool].train(STEPS_IN_A_TURN), repeats=3)
-        for trainer in trainers.values():
-            trainer.finish()
+        command = [sys.executable, str(Path(__file__).with_name("train.py"))]
+        self.print_ratios(command, {"pytorch": PYTORCH_TURNS}, PYTORCH_WARM_UP_TURNS)
+
+    def extra_seconds(self, command: list[str], runs: int) -> float:
+        def elapsed(tool: Tool) -> float:
+            start = time.perf_counter()
+            Worker(tool, command).finish()
+            return time.perf_counter() - start
+
+        return statistics.median(elapsed(self.guarded) - elapsed(self.native) for _ in range(runs))
 
     def start_up(self) -> None:
-        cuda = self.extra([self.workloads, "1", "start_up"], "elapsed", 2 * self.rounds + 1)
-        other = self.extra(["true"], "elapsed", 101)
+        cuda, other = self.extra_seconds(self.workloads, 11), self.extra_seconds(["true"], 101)
         print(f"start-up        {cuda * 1e3:.1f} ms more with CUDA, {other * 1e3:.2f} ms more without")
 
     def scale(self) -> None:
-        names = ["among_thousand", "among_million"]
-        for label, tool in (("native", self.native), ("ptrguard", self.guarded)):
-            few, many = (figure for name, figure in tool.run([self.workloads, "1", *names]).items() if name in names)
-            print(f"scale, {label:8} {few * 1e6:.2f} us among 1,000 allocations, {many * 1e6:.2f} us among 1,000,000")
+        pair = (Worker(self.native, self.workloads), Worker(self.guarded, self.workloads))
+        for population in ("keep_thousand", "keep_million"):
+            run_together(list(pair), population)
+            for name in SCALED:
+                figures = alternate([pair], name, SCALED_TURNS)
+                native, guarded = (statistics.median(side) * 1e6 for side in zip(*figures, strict=True))
+                print(f"{name:15} {native:.2f} us, under ptrguard {guarded:.2f} us, after {population}")
+        for worker in pair:
+            worker.finish()
+
+    def once(self, tool: Tool, name: str) -> float:
+        worker = Worker(tool, self.workloads)
+        figure = worker.measure(name)
+        worker.finish()
+        return figure
 
     def memory(self) -> None:
-        for name in ("device_record", "host_record"):
-            print(f"{name:15} {self.extra([self.workloads, '1', name], name, 1):.0f} bytes more for each")
+        # Without CUPTI no call is seen, but the host blocks that the driver makes for an allocation are recorded.
+        tools = (self.native, self.guarded.with_options("cupti=0"), self.guarded)
+        native, heap_only, guarded = (self.once(tool, "device_record") for tool in tools)
+        print(f"device_record   {guarded - heap_only:.0f} bytes each, and {heap_only - native:.0f} for driver blocks")
+        native, guarded = (self.once(tool, "host_record") for tool in (self.native, self.guarded))
+        print(f"host_record     {guarded - native:.0f} bytes each")
         # A dry run, so that the driver's own growth is not counted, and ten million calls take seconds.
-        dry = Tool([], self.guarded.environment | {"PTRGUARD_OPTIONS": "assert=1:dry_run=1"})
-        print(f"growth          {dry.run([self.workloads, '1', 'growth'])['growth']:.0f} bytes over ten million calls")
+        growth = self.once(self.guarded.with_options("assert=1:dry_run=1"), "growth")
+        print(f"growth          {growth:.0f} bytes over ten million calls")
 
 
 def main() -> None:
@@ -133,8 +169,12 @@ def main() -> None:
     parser.add_argument("library", type=Path, help="path of libptrguard.so")
     parser.add_argument("workloads", type=Path, help="the program built from workloads.cu")
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated")
-    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N")
-    parser.add_argument("--sanitizer-rounds", type=int, default=1, choices=range(100), metavar="N")
+    parser.add_argument(
+        "--rounds", type=int, default=3, choices=range(1, 100), metavar="N", help="pairs of processes that take turns"
+    )
+    parser.add_argument(
+        "--sanitizer-rounds", type=int, default=1, choices=range(100), metavar="N", help="processes under the sanitizer"
+    )
     arguments = parser.parse_args()
     bench = Bench(arguments.library, arguments.workloads, arguments.rounds, arguments.sanitizer_rounds)
     for part in arguments.only or parts:

@@ -1,13 +1,12 @@
-"""For each number read from stdin, trains a small transformer for that many steps and prints the median step time.
-
-It waits between turns so that several copies, each under another tool, can alternate on one GPU.
-"""
+"""Trains a small transformer in turns, reading and printing the same lines as workloads.cu."""
 
 import statistics
 import sys
 import time
 
 import torch
+
+STEPS_IN_A_TURN = 5
 
 
 def main() -> None:
@@ -24,8 +23,8 @@ def main() -> None:
         torch.cuda.synchronize()
         return time.perf_counter() - start
 
-    for line in sys.stdin:
-        print("pytorch", statistics.median(step() for _ in range(int(line))), flush=True)
+    for _ in sys.stdin:
+        print("pytorch", statistics.median(step() for _ in range(STEPS_IN_A_TURN)), flush=True)
 
 
 if __name__ == "__main__":

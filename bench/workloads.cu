@@ -1,5 +1,5 @@
-// workloads DIVISOR NAME...: runs each workload and prints "NAME FIGURE". Times are in seconds for one operation.
-// DIVISOR shortens the loops, for slow tools.
+// For each NAME read from stdin, runs a turn of that workload and prints "NAME FIGURE". Times are in seconds for one
+// operation.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -8,8 +8,6 @@
 #include <thread>
 #include <unistd.h>
 #include <vector>
-
-static long divisor;
 
 static void check(cudaError_t status) {
     if (status != cudaSuccess) {
@@ -25,7 +23,6 @@ template <class T> static T *on_device(size_t count) {
 }
 
 template <class Operation> static double seconds_each(long count, Operation operation) {
-    count = std::max(count / divisor, 1L);
     check(cudaDeviceSynchronize());
     auto start = std::chrono::steady_clock::now();
     for (long i = 0; i < count; i++)
@@ -54,7 +51,7 @@ __global__ void scale(float *values, size_t count) {
 
 static double launches_with(const float *bias) {
     float *out = on_device<float>(32);
-    return seconds_each(100000, [&](long i) { add<<<1, 32>>>(out, bias, (int)i); });
+    return seconds_each(5000, [&](long i) { add<<<1, 32>>>(out, bias, (int)i); });
 }
 
 static double launches() {
@@ -69,35 +66,34 @@ static double copies() {
     float *host = nullptr, *device = on_device<float>(64);
     check(cudaMallocHost(&host, 64 * sizeof(float)));
     std::fill_n(host, 64, 1.5f);
-    return seconds_each(100000,
-                        [&](long) { cudaMemcpyAsync(device, host, 64 * sizeof(float), cudaMemcpyHostToDevice); });
+    return seconds_each(5000, [&](long) { cudaMemcpyAsync(device, host, 64 * sizeof(float), cudaMemcpyHostToDevice); });
 }
 
 static double allocations() {
     on_device<float>(64); // keeps the driver from giving its block back at every free
-    return seconds_each(50000, [](long) { cudaFree(on_device<float>(64)); });
+    return seconds_each(5000, [](long) { cudaFree(on_device<float>(64)); });
 }
 
 static double kernel() {
     const size_t count = 1 << 28;
     float *values = on_device<float>(count);
     scale<<<4096, 256>>>(values, count);
-    double each = seconds_each(200, [&](long) { scale<<<4096, 256>>>(values, count); });
+    double each = seconds_each(20, [&](long) { scale<<<4096, 256>>>(values, count); });
     cudaFree(values);
     return each;
 }
 
 static double upload() {
-    std::vector<float> host(1 << 28, 1.5f);
+    static std::vector<float> host(1 << 28, 1.5f);
     float *device = on_device<float>(host.size());
     double each = seconds_each(
-        4, [&](long) { cudaMemcpy(device, host.data(), host.size() * sizeof(float), cudaMemcpyHostToDevice); });
+        1, [&](long) { cudaMemcpy(device, host.data(), host.size() * sizeof(float), cudaMemcpyHostToDevice); });
     cudaFree(device);
     return each;
 }
 
 static double heap_with(int thread_count) {
-    const long rounds = 10000000 / divisor;
+    const long rounds = 2000000;
     return seconds_each(1,
                         [&](long) {
                             std::vector<std::thread> threads;
@@ -122,20 +118,37 @@ static double heap_8() {
     return heap_with(8);
 }
 
-// A fill of a random one of this many live allocations.
-static double fills_among(size_t count) {
-    std::vector<char *> live(count);
-    for (char *&block : live)
-        block = on_device<char>(256);
-    return seconds_each(100000, [&](long i) { cudaMemsetAsync(live[i * 2654435761U % count], 0, 256); });
+static std::vector<char *> kept;
+
+static double keep(size_t count) {
+    while (kept.size() < count)
+        kept.push_back(on_device<char>(256));
+    return kept.size();
 }
 
-static double among_thousand() {
-    return fills_among(1000);
+static double keep_thousand() {
+    return keep(1000);
 }
 
-static double among_million() {
-    return fills_among(1000000);
+static double keep_million() {
+    return keep(1000000);
+}
+
+// Fills of the second halves of `count` allocations, which are spread evenly among those kept, in a random order.
+static double fills_of(size_t count) {
+    static size_t fills;
+    size_t stride = kept.size() / count;
+    return seconds_each(5000,
+                        [&](long) { cudaMemsetAsync(kept[fills++ * 2654435761U % count * stride] + 128, 0, 128); });
+}
+
+static double busy_fills() {
+    keep_thousand();
+    return fills_of(1000);
+}
+
+static double random_fills() {
+    return fills_of(keep_thousand());
 }
 
 template <class Allocate> static double bytes_each(long count, Allocate allocate) {
@@ -170,34 +183,29 @@ static double growth() {
     return resident_bytes() - before;
 }
 
-static double start_up() {
+static void start_up() {
     add<<<1, 32>>>(on_device<float>(32), on_device<float>(32), 0);
-    return 0;
 }
 
-int main(int argc, char **argv) {
+int main() {
 #define WORKLOAD(name)                                                                                                 \
     { #name, name }
     static const struct {
         const char *name;
         double (*run)();
-    } workloads[] = {WORKLOAD(launches),       WORKLOAD(null_argument), WORKLOAD(copies),        WORKLOAD(allocations),
-                     WORKLOAD(kernel),         WORKLOAD(upload),        WORKLOAD(heap_1),        WORKLOAD(heap_8),
-                     WORKLOAD(among_thousand), WORKLOAD(among_million), WORKLOAD(device_record), WORKLOAD(host_record),
-                     WORKLOAD(growth),         WORKLOAD(start_up)};
-    divisor = argc > 2 ? atol(argv[1]) : 0;
-    if (divisor < 1) {
-        fputs("usage: workloads DIVISOR NAME...\n", stderr);
-        return 2;
-    }
+    } workloads[] = {WORKLOAD(launches),      WORKLOAD(null_argument), WORKLOAD(copies),     WORKLOAD(allocations),
+                     WORKLOAD(kernel),        WORKLOAD(upload),        WORKLOAD(heap_1),     WORKLOAD(heap_8),
+                     WORKLOAD(keep_thousand), WORKLOAD(keep_million),  WORKLOAD(busy_fills), WORKLOAD(random_fills),
+                     WORKLOAD(device_record), WORKLOAD(host_record),   WORKLOAD(growth)};
     start_up();
-    for (int i = 2; i < argc; i++) {
+    for (char name[64]; scanf("%63s", name) == 1;) {
         auto found = std::find_if(std::begin(workloads), std::end(workloads),
-                                  [&](auto &known) { return strcmp(known.name, argv[i]) == 0; });
+                                  [&](auto &known) { return strcmp(known.name, name) == 0; });
         if (found == std::end(workloads)) {
-            fprintf(stderr, "workloads: there is none called %s\n", argv[i]);
+            fprintf(stderr, "workloads: there is none called %s\n", name);
             return 2;
         }
-        printf("%s %.6g\n", found->name, found->run());
+        printf("%s %.6g\n", name, found->run());
+        fflush(stdout);
     }
 }

@@ -1,11 +1,13 @@
 #include "preload/callbacks.h"
 
+#include "preload/launch_callbacks.h"
 #include "preload/libraries.h"
 #include "preload/watch.h"
 #include "src/base/alloc.h"
 
 #include <cupti.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,11 +15,15 @@
 /* Ids are matched to rows by name, so that a CUPTI newer than these headers is covered too. */
 enum { MOST_CALLBACK_IDS = 2048 };
 
-struct cupti {
+static struct {
     __typeof__(cuptiSubscribe) *subscribe;
     __typeof__(cuptiEnableCallback) *enable;
     __typeof__(cuptiGetCallbackName) *name;
-};
+    CUpti_SubscriberHandle subscriber;
+} cupti;
+
+/* Stands for the functions without a row that can give the program a kernel's handle. */
+static const struct call_row gives_handle;
 
 static const struct call_row *rows[2][MOST_CALLBACK_IDS]; /* the runtime's, then the driver's */
 static _Atomic enum callbacks_state state;
@@ -26,6 +32,10 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
     const CUpti_CallbackData *call = data;
     (void)unused;
     struct raw_call raw = {.row = rows[domain == CUPTI_CB_DOMAIN_DRIVER_API][id], .parameters = call->functionParams};
+    if (raw.row == &gives_handle) {
+        launch_callbacks_keep_driver();
+        return;
+    }
     if (raw.row->kind == EVENT_LAUNCH && raw.row->action != ACTION_ADD_NODE)
         raw.kernel_name = call->symbolName;
     if (call->callbackSite == CUPTI_API_ENTER)
@@ -34,18 +44,42 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
         watch_callback_exit(&raw, call->functionReturnValue ? *(const int *)call->functionReturnValue : 0);
 }
 
-static size_t enable_rows(const struct cupti *cupti, CUpti_SubscriberHandle subscriber, bool is_driver) {
-    CUpti_CallbackDomain domain = is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
+static CUpti_CallbackDomain domain_of(bool is_driver) {
+    return is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
+}
+
+/* A launch, or the question after it of how it went. */
+static bool is_launch_callback(const struct call_row *row) {
+    return row != &gives_handle && row->action == ACTION_NONE &&
+           (row->kind == EVENT_LAUNCH || row->kind == EVENT_OTHER);
+}
+
+static void turn_launch_callbacks(bool is_driver, bool on) {
+    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++)
+        if (rows[is_driver][id] && is_launch_callback(rows[is_driver][id]))
+            cupti.enable(on, cupti.subscriber, domain_of(is_driver), id);
+}
+
+static const struct call_row *row_to_watch(const char *name, bool is_driver) {
+    static const char *const handle_givers[] = {"*GetFunc*", "*GetKernel*", "*Enumerate*", "cuGraph*NodeGetParams*"};
+    const struct call_row *row = call_row_named(name);
+    /* The runtime's registrations are over before the driver starts; its own loading calls tell the same. */
+    if (row && row->is_driver == is_driver && (row->kind != EVENT_CODE || is_driver))
+        return row;
+    for (size_t i = 0; i < ARRAY_LENGTH(handle_givers); i++)
+        if (fnmatch(handle_givers[i], name, 0) == 0)
+            return &gives_handle;
+    return NULL;
+}
+
+static size_t enable_rows(bool is_driver) {
     const char *name = NULL;
     size_t enabled = 0;
     for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
-        const struct call_row *row =
-            cupti->name(domain, id, &name) == CUPTI_SUCCESS && name ? call_row_named(name) : NULL;
-        /* The runtime's registrations are over before the driver starts; its own loading calls tell the same. */
-        if (!row || row->is_driver != is_driver || (row->kind == EVENT_CODE && !is_driver))
-            continue;
-        rows[is_driver][id] = row;
-        enabled += cupti->enable(1, subscriber, domain, id) == CUPTI_SUCCESS;
+        bool has_name = cupti.name(domain_of(is_driver), id, &name) == CUPTI_SUCCESS && name;
+        const struct call_row *row = rows[is_driver][id] = has_name ? row_to_watch(name, is_driver) : NULL;
+        if (row && !is_launch_callback(row))
+            enabled += cupti.enable(1, cupti.subscriber, domain_of(is_driver), id) == CUPTI_SUCCESS;
     }
     return enabled;
 }
@@ -54,16 +88,18 @@ static enum callbacks_state subscribe_through(const char *path) {
     void *library = path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
     if (!library)
         return CALLBACKS_NO_LIBRARY;
-    struct cupti cupti = {dlsym(library, "cuptiSubscribe"), dlsym(library, "cuptiEnableCallback"),
-                          dlsym(library, "cuptiGetCallbackName")};
-    CUpti_SubscriberHandle subscriber = NULL;
+    cupti.subscribe = dlsym(library, "cuptiSubscribe");
+    cupti.enable = dlsym(library, "cuptiEnableCallback");
+    cupti.name = dlsym(library, "cuptiGetCallbackName");
     if (!cupti.subscribe || !cupti.enable || !cupti.name)
         return CALLBACKS_NO_LIBRARY;
-    CUptiResult result = cupti.subscribe(&subscriber, on_call, NULL);
+    CUptiResult result = cupti.subscribe(&cupti.subscriber, on_call, NULL);
     if (result != CUPTI_SUCCESS)
         return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? CALLBACKS_TAKEN : CALLBACKS_REFUSED;
-    return enable_rows(&cupti, subscriber, false) && enable_rows(&cupti, subscriber, true) ? CALLBACKS_ON
-                                                                                           : CALLBACKS_REFUSED;
+    if (!enable_rows(false) || !enable_rows(true))
+        return CALLBACKS_REFUSED;
+    launch_callbacks_start(turn_launch_callbacks);
+    return CALLBACKS_ON;
 }
 
 static bool is_settled(enum callbacks_state result) {

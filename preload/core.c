@@ -5,10 +5,12 @@
 #include "preload/dry_run.h"
 #include "preload/dryrun/standin.h"
 #include "preload/guard.h"
+#include "preload/launch_callbacks.h"
 #include "preload/libraries.h"
 #include "preload/watch.h"
 #include "src/kernel/verdict.h"
 #include "src/program/module.h"
+#include "src/program/ownership.h"
 #include "src/rules/host_fault.h"
 #include "src/rules/release.h"
 #include "src/rules/rules.h"
@@ -87,7 +89,12 @@ static void before_step(void) {
 }
 
 static void cuda_module_loaded(const struct cuda_module *module) {
+    bool is_users = ownership_module_is_users(module->path);
     coverage_note_module(module);
+    if (is_users && module->has_runtime)
+        launch_callbacks_keep_runtime();
+    else if (!is_users && !ownership_module_is_runtime(module->path))
+        launch_callbacks_keep_driver(); /* NVIDIA's libraries have private ways to a kernel's handle */
     if (options.dry_run)
         dry_run_take_over(module);
 }

@@ -17,6 +17,8 @@ libptrguard_core_la_SOURCES += \
 	preload/dry_run.h \
 	preload/guard.c \
 	preload/guard.h \
+	preload/launch_callbacks.c \
+	preload/launch_callbacks.h \
 	preload/libraries.c \
 	preload/libraries.h \
 	preload/watch.c \

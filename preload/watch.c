@@ -2,8 +2,11 @@
 
 #include "preload/dry_run.h"
 #include "preload/guard.h"
+#include "preload/launch_callbacks.h"
 #include "src/kernel/catalog.h"
 #include "src/rules/rules.h"
+
+#include <stdatomic.h>
 
 enum catcher { CAUGHT_BY_NONE, CAUGHT_BY_WRAPPER, CAUGHT_BY_CALLBACK };
 
@@ -15,6 +18,7 @@ struct call {
     struct check check;
     bool is_decoded;
     bool is_checked;    /* false while a launch waits for the driver call that tells which kernel it is */
+    bool was_unknown;   /* it is a launch that had to wait so */
     uintptr_t position; /* on the stack */
 };
 
@@ -24,6 +28,8 @@ struct inner_call {
 };
 
 static struct run_counts counts;
+static atomic_bool has_counted;
+static _Atomic uint64_t status_queries;
 static bool expects_callbacks;
 
 static bool is_about_code(const struct call_row *row) {
@@ -74,6 +80,7 @@ static void enter(void *context) {
     if (is_about_code(call->raw.row))
         return;
     report_begin();
+    atomic_store_explicit(&has_counted, true, memory_order_relaxed);
     if (event->kind == EVENT_LAUNCH || event->action == ACTION_LAUNCH_GRAPH)
         counts.launches++;
     else
@@ -111,13 +118,42 @@ static void leave_inner_code_call(void *context) {
         catalog_note(&decoded.event);
 }
 
+/* cudaGetLastError follows most launches, and there is nothing to check unless it fails, so it takes no lock. */
+static bool enter_status_query(struct call *call) {
+    const struct call_row *row = call->raw.row;
+    if (row->kind != EVENT_OTHER || row->action != ACTION_NONE ||
+        !atomic_load_explicit(&has_counted, memory_order_relaxed))
+        return false;
+    atomic_fetch_add_explicit(&status_queries, 1, memory_order_relaxed);
+    call->is_decoded = call->is_checked = decode_call(&call->raw, &call->decoded);
+    return true;
+}
+
+static void choose_callbacks(struct call *call) {
+    const struct call_row *row = call->raw.row;
+    if (row->is_driver) {
+        /* The runtime loads its code during calls that have no row. */
+        if (row->action != ACTION_LOAD_IMAGE && row->action != ACTION_UNLOAD_IMAGE)
+            launch_callbacks_keep_driver();
+    } else if (row->kind == EVENT_LAUNCH && call->is_decoded) {
+        call->was_unknown = !call->is_checked;
+        if (call->was_unknown)
+            launch_callbacks_begin_unknown();
+        else
+            launch_callbacks_note_known();
+    }
+}
+
 static void begin(struct call *call, enum catcher catcher, const struct raw_call *raw) {
     call->catcher = catcher;
     call->raw = *raw;
-    call->is_decoded = call->is_checked = false;
+    call->is_decoded = call->is_checked = call->was_unknown = false;
     call->check = (struct check){.event = &call->decoded.event};
     call->position = (uintptr_t)__builtin_frame_address(0);
+    if (enter_status_query(call))
+        return;
     guard_run(enter, call);
+    choose_callbacks(call);
 }
 
 /* Whether there is more to do after the call has succeeded. For the commonest calls there is not. */
@@ -132,6 +168,8 @@ static void end(struct call *call, int result, uintptr_t returned) {
     call->decoded.event.returned = returned;
     if (result != 0 || has_aftermath(call))
         guard_run(leave, call);
+    if (call->was_unknown)
+        launch_callbacks_end_unknown();
     call->catcher = CAUGHT_BY_NONE;
 }
 
@@ -205,6 +243,7 @@ const struct check *watch_current_check(void) {
 
 struct run_counts watch_counts(void) {
     struct run_counts now = counts;
+    now.calls += status_queries;
     now.kernels_checked = catalog_kernels_launched();
     now.kernels_known = catalog_kernels_registered();
     return now;
@@ -212,4 +251,7 @@ struct run_counts watch_counts(void) {
 
 void watch_after_fork(void) {
     counts = (struct run_counts){0};
+    status_queries = 0;
+    has_counted = false;
+    launch_callbacks_after_fork();
 }

@@ -1,5 +1,6 @@
 #include "src/base/alloc.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,27 @@ char *alloc_string(const char *string) {
 
 char *alloc_substring(const char *start, size_t length) {
     return checked(strndup(start, length));
+}
+
+void *alloc_lasting(size_t count, size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+    enum { CHUNK_BYTES = 0 }; /* so that an overrun is seen */
+#else
+    enum { CHUNK_BYTES = 64 << 10 };
+#endif
+    static char *next;
+    static size_t left;
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+        alloc_failed();
+    bytes = bytes ? (bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES : CACHE_LINE_BYTES;
+    if (bytes > left) {
+        size_t chunk = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        next = checked(aligned_alloc(CACHE_LINE_BYTES, chunk));
+        left = chunk;
+    }
+    left -= bytes;
+    return memset(next + left, 0, bytes);
 }
 
 void *alloc_grow(void *items, size_t count, size_t size) {

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 /* `handler` must not return. The library stops watching and lets the program go on; the default exits. */
 void alloc_on_failure(void (*handler)(void));
 _Noreturn void alloc_failed(void);
@@ -13,6 +15,10 @@ __attribute__((returns_nonnull)) void *alloc_resize(void *block, size_t count, s
 __attribute__((returns_nonnull)) void *alloc_copy(const void *bytes, size_t size);
 __attribute__((returns_nonnull)) char *alloc_string(const char *string);
 __attribute__((returns_nonnull)) char *alloc_substring(const char *start, size_t length);
+
+/* Zeroed, aligned to a cache line, and never freed. For records that every call reads: together they share a few pages,
+ * where malloc would scatter them over the program's heap at a TLB miss each. Not thread-safe. */
+__attribute__((returns_nonnull)) void *alloc_lasting(size_t count, size_t size);
 
 /* Returns `items` with room for one more than `count`. The capacity is implied by the count, so none is stored. */
 __attribute__((returns_nonnull)) void *alloc_grow(void *items, size_t count, size_t size);

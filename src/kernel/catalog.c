@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { RECENT_KERNELS = 512 };
+
 struct handle {
     uintptr_t key;
     struct image *loaded; /* stays allocated after it is unloaded, since kernels refer to it */
     const char *name; /* of a kernel; in the program's memory if registered, so good only while the image is loaded */
-    const char *name_seen; /* CUPTI's own string for it, to spare comparing the text */
     struct kernel *kernel;
     UT_hash_handle hh;
 };
@@ -22,9 +23,21 @@ struct shadow {
     UT_hash_handle hh;
 };
 
+/* A framework registers tens of thousands of kernels and launches a hundred, which this keeps in the cache. */
+struct recent {
+    uintptr_t key;
+    const char *name; /* CUPTI's own string for it, to spare comparing the text */
+    struct kernel *kernel;
+};
+
+static struct recent recents[RECENT_KERNELS];
 static struct handle *handles;
 static struct shadow *shadows;
 static size_t kernels_registered, kernels_launched;
+
+static struct recent *recent_slot(uintptr_t key) {
+    return &recents[hash_word(key) % RECENT_KERNELS];
+}
 
 static struct handle *find_handle(uintptr_t key) {
     struct handle *handle = NULL;
@@ -43,7 +56,7 @@ static struct handle *set_handle(uintptr_t key, struct image *loaded, const char
     }
     handle->loaded = loaded;
     handle->name = name;
-    handle->name_seen = NULL;
+    *recent_slot(key) = (struct recent){0};
     handle->kernel = NULL;
     return handle;
 }
@@ -63,6 +76,7 @@ static void unload(uintptr_t key) {
     struct image *loaded = image_of(key);
     if (loaded)
         image_close(loaded);
+    memset(recents, 0, sizeof recents);
 }
 
 static struct shadow *set_shadow(uintptr_t address, size_t size, const char *mangled) {
@@ -102,12 +116,15 @@ void catalog_note(const struct event *event) {
 }
 
 struct kernel *catalog_known(uintptr_t key, const char *name) {
-    struct handle *handle = find_handle(key);
+    struct recent *recent = recent_slot(key);
+    if (recent->kernel && recent->key == key && (!name || name == recent->name))
+        return recent->kernel;
+    const struct handle *handle = find_handle(key);
     if (!handle || !handle->kernel || (handle->loaded && !handle->loaded->address))
         return NULL;
-    if (name && name != handle->name_seen && strcmp(name, handle->kernel->mangled_name) != 0)
+    if (name && strcmp(name, handle->kernel->mangled_name) != 0)
         return NULL;
-    handle->name_seen = name;
+    *recent = (struct recent){key, name, handle->kernel};
     return handle->kernel;
 }
 
@@ -121,6 +138,7 @@ struct kernel *catalog_resolve(uintptr_t key, uintptr_t driver_handle, const cha
     struct kernel *kernel = kernel_create(name ? name : "", loaded, driver_handle, stack);
     struct handle *handle = set_handle(key, loaded, loaded ? source->name : NULL);
     handle->kernel = kernel;
+    *recent_slot(key) = (struct recent){key, name, kernel};
     kernels_launched++;
     return kernel;
 }

@@ -24,7 +24,7 @@ static bool set_places(struct kernel *kernel, const struct parameter_place *plac
             return false;
         kernel->argument_bytes = places[i].offset + places[i].size;
     }
-    kernel->parameters = alloc_zeroed(count, sizeof *kernel->parameters);
+    kernel->parameters = alloc_lasting(count, sizeof *kernel->parameters);
     kernel->parameter_count = count;
     for (size_t i = 0; i < count; i++)
         kernel->parameters[i].place = places[i];
@@ -58,21 +58,32 @@ static bool may_be_address(const struct type *parameter, size_t offset, const st
     return leaf->kind != TYPE_INTEGER || leaf->size == WORD || leaf->size == 1;
 }
 
+static struct kernel_words keep_words(const struct kernel_word *words, size_t count) {
+    return (struct kernel_words){memcpy(alloc_lasting(count, sizeof *words), words, count * sizeof *words), count};
+}
+
 static void find_words(struct kernel *kernel) {
-    kernel->words = alloc_zeroed(1, sizeof *kernel->words);
+    static struct kernel_word words[KERNEL_MOST_ARGUMENT_BYTES / WORD];
+    size_t count = 0;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const struct kernel_parameter *parameter = &kernel->parameters[i];
         const struct type *pointer = NULL;
         for (size_t offset = 0; offset + WORD <= parameter->place.size; offset += WORD)
             if (may_be_address(parameter->type, offset, &pointer))
-                *ARRAY_APPEND(kernel->words, kernel->word_count) =
-                    (struct kernel_word){parameter->place.offset + offset, i, pointer};
+                words[count++] = (struct kernel_word){pointer, (uint16_t)(parameter->place.offset + offset),
+                                                      (uint16_t)i, (uint16_t)offset};
     }
+    kernel->words = keep_words(words, count);
+    size_t declared = 0;
+    for (size_t i = 0; i < count; i++)
+        if (words[i].pointer)
+            words[declared++] = words[i];
+    kernel->pointers = keep_words(words, declared);
 }
 
 struct kernel *kernel_create(const char *mangled_name, struct image *image, uintptr_t driver_handle, stack_id launch) {
     static struct parameter_place places[KERNEL_MOST_PARAMETERS];
-    struct kernel *kernel = alloc_zeroed(1, sizeof *kernel);
+    struct kernel *kernel = alloc_lasting(1, sizeof *kernel);
     kernel->mangled_name = text_intern(mangled_name);
     kernel->image = image;
     int count = ask_driver(driver_handle, places);
@@ -101,6 +112,19 @@ bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsig
             memcpy(out + place.offset, launch->arguments[i], WORD);
         else
             memcpy(out + place.offset, launch->arguments[i], place.size);
+    }
+    return true;
+}
+
+bool kernel_pack_pointers(const struct kernel *kernel, const struct launch *launch, unsigned char *out) {
+    if (!launch->arguments)
+        return kernel_pack(kernel, launch, out);
+    for (size_t i = 0; i < kernel->pointers.count; i++) {
+        const struct kernel_word *word = &kernel->pointers.items[i];
+        const unsigned char *parameter = launch->arguments[word->parameter];
+        if (!parameter)
+            return false;
+        memcpy(out + word->offset, parameter + word->inner_offset, WORD);
     }
     return true;
 }

@@ -15,21 +15,27 @@ struct kernel_parameter {
 };
 
 struct kernel_word {
-    size_t offset;              /* among the packed arguments */
-    size_t parameter;           /* that it belongs to */
     const struct type *pointer; /* null unless it is declared as a pointer */
+    uint16_t offset;            /* among the packed arguments */
+    uint16_t parameter;         /* that it belongs to */
+    uint16_t inner_offset;      /* within that parameter */
+};
+
+struct kernel_words {
+    const struct kernel_word *items;
+    size_t count;
 };
 
 struct kernel {
     const char *mangled_name;
-    struct image *image; /* null when unknown */
     bool has_signature;
+    uint64_t launches;
+    struct kernel_words pointers; /* those of the words that are declared as pointers */
+    struct kernel_words words;
     struct kernel_parameter *parameters;
     size_t parameter_count;
     size_t argument_bytes;
-    struct kernel_word *words;
-    size_t word_count;
-    uint64_t launches;
+    struct image *image;       /* null when unknown */
     struct verdicts *verdicts; /* of its rehearsals */
 };
 
@@ -37,5 +43,7 @@ struct kernel *kernel_create(const char *mangled_name, struct image *image, uint
 
 /* Copies a launch's arguments side by side into `out`, which has room for `argument_bytes`. False if there are none. */
 bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsigned char *out);
+/* The same for the declared pointers alone. The rest of `out` is left as it was. */
+bool kernel_pack_pointers(const struct kernel *kernel, const struct launch *launch, unsigned char *out);
 
 #endif

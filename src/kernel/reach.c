@@ -140,10 +140,11 @@ const struct reach *reach_walk(const struct kernel *kernel, const unsigned char 
     walk->is_thorough = kernel->launches < REACH_THOROUGH_LAUNCHES;
     walk->samples = walk->reach.count = walk->reach.suspects = 0;
     walk->reach.is_opaque = scope == REACH_DECLARED_POINTERS;
-    for (const struct kernel_word *word = kernel->words; word < kernel->words + kernel->word_count; word++) {
+    struct kernel_words words = scope == REACH_DECLARED_POINTERS ? kernel->pointers : kernel->words;
+    for (const struct kernel_word *word = words.items; word < words.items + words.count; word++) {
         uintptr_t value = 0;
         memcpy(&value, arguments + word->offset, WORD);
-        if (word->pointer || (scope != REACH_DECLARED_POINTERS && value >= NULL_PAGE_END && value >> 47 == 0))
+        if (word->pointer || (value >= NULL_PAGE_END && value >> 47 == 0))
             add_link(walk,
                      &(struct link){.value = value,
                                     .pointer = word->pointer,

@@ -59,6 +59,10 @@ static size_t leaf_length(unsigned size_class) {
     return leaf_index(UINTPTR_MAX, size_class) + 1;
 }
 
+static int most_granules(unsigned size_class) {
+    return size_class == 0 || size_class == CLASSES - 1 ? 8 : 4;
+}
+
 static struct region *region_ensure(uintptr_t address) {
     table_ensure(&heap_zones[address >> ZONE_BITS], REGIONS_PER_ZONE * sizeof(struct region));
     return region_find(address);
@@ -69,19 +73,21 @@ static inline uint64_t region_classes(struct region *region) {
 }
 
 /* False if it is empty, or if a race left it with halves of two blocks. */
-static bool entry_read(struct entry *entry, uintptr_t granule, struct heap_block *out) {
-    uint64_t extent = atomic_load_explicit(&entry->extent, memory_order_acquire);
-    if (!extent)
+static bool entry_read(entry_word *entry, unsigned size_class, uintptr_t granule, struct heap_block *out) {
+    uint64_t first = atomic_load_explicit(entry, memory_order_acquire);
+    if (!first)
         return false;
-    uint64_t origin = atomic_load_explicit(&entry->origin, memory_order_acquire);
+    unsigned shift = offset_bits(size_class);
+    uint64_t origin =
+        size_class ? atomic_load_explicit(&entry[1], memory_order_acquire) : first >> (shift + SMALL_SIZE_BITS);
     *out = (struct heap_block){
-        .start = (granule & ~LOW_BITS(OFFSET_BITS)) | (extent & LOW_BITS(OFFSET_BITS)),
-        .size = (extent >> OFFSET_BITS) - 1,
+        .start = (granule & ~LOW_BITS(shift)) | (first & LOW_BITS(shift)),
+        .size = (size_class ? first >> shift : first >> shift & LOW_BITS(SMALL_SIZE_BITS)) - 1,
         .caller = origin & LOW_BITS(ADDRESS_BITS),
         .family = (enum heap_family)((origin >> ADDRESS_BITS) & LOW_BITS(FAMILY_BITS)),
     };
-    return (origin & ~LOW_BITS(SEAL_SHIFT)) == seal_of(out->start, out->size) &&
-           atomic_load_explicit(&entry->extent, memory_order_relaxed) == extent;
+    return size_class == 0 || ((origin & ~LOW_BITS(ORIGIN_BITS)) == seal_of(out->start, out->size) &&
+                               atomic_load_explicit(entry, memory_order_relaxed) == first);
 }
 
 void heap_map_add(const struct heap_block *block) {
@@ -98,8 +104,9 @@ void heap_map_add(const struct heap_block *block) {
     }
     uintptr_t granule = granule_of(block->start, size_class);
     struct region *home = region_ensure(granule);
-    if (home && table_ensure(&home->leaves[size_class], leaf_length(size_class) * sizeof(struct entry)))
-        entry_write(region_entry(home, granule, size_class), *block);
+    size_t leaf_bytes = leaf_length(size_class) * entry_words(size_class) * sizeof(entry_word);
+    if (home && table_ensure(&home->leaves[size_class], leaf_bytes))
+        entry_write(region_entry(home, granule, size_class), size_class, *block);
 }
 
 bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
@@ -108,10 +115,10 @@ bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
         unsigned size_class = (unsigned)__builtin_ctzll(classes);
         uintptr_t granule = granule_of(start, size_class);
         struct region *home = granule_bits(size_class) <= REGION_BITS ? region : region_find(granule);
-        struct entry *entry = region_entry(home, granule, size_class);
-        if (!entry_starts_at(entry, start))
+        entry_word *entry = region_entry(home, granule, size_class);
+        if (!entry_starts_at(entry, size_class, start))
             continue;
-        bool known = !removed || (entry_read(entry, granule, removed) && removed->start == start);
+        bool known = !removed || (entry_read(entry, size_class, granule, removed) && removed->start == start);
         entry_clear(entry);
         return known;
     }
@@ -122,10 +129,10 @@ bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
 static unsigned class_search(uintptr_t address, unsigned size_class, struct heap_block *out) {
     unsigned matches = 0;
     uintptr_t granule = granule_of(address, size_class);
-    for (int step = 0; step <= GRANULES_PER_BLOCK; step++, granule -= UINT64_C(1) << granule_bits(size_class)) {
-        struct entry *entry = region_entry(region_find(granule), granule, size_class);
+    for (int step = 0; step <= most_granules(size_class); step++, granule -= UINT64_C(1) << granule_bits(size_class)) {
+        entry_word *entry = region_entry(region_find(granule), granule, size_class);
         struct heap_block block;
-        if (entry && entry_read(entry, granule, &block) &&
+        if (entry && entry_read(entry, size_class, granule, &block) &&
             (address - block.start < block.size || address == block.start)) {
             *out = block;
             matches++;
@@ -146,11 +153,13 @@ bool heap_map_find(uintptr_t address, struct heap_block *out) {
 
 static bool region_each(uintptr_t base, bool (*visit)(const struct heap_block *block, void *context), void *context) {
     for (unsigned size_class = 0; size_class < CLASSES; size_class++) {
-        struct entry *leaf = region_entry(region_find(base), base, size_class);
+        entry_word *leaf = region_entry(region_find(base), base, size_class);
         size_t length = leaf ? leaf_length(size_class) : 0;
         for (size_t i = 0; i < length; i++) {
             struct heap_block block;
-            if (entry_read(&leaf[i], base + (i << granule_bits(size_class)), &block) && visit(&block, context))
+            if (entry_read(&leaf[i * entry_words(size_class)], size_class, base + (i << granule_bits(size_class)),
+                           &block) &&
+                visit(&block, context))
                 return true;
         }
     }

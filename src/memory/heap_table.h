@@ -1,8 +1,9 @@
 /* The heap map's layout, and the common cases of adding and removing, which malloc and free compile in.
  *
- * Blocks are sorted into classes by size, in powers of four. Each class has one entry per granule of the address
- * space, where a granule is as large as its smallest block. So live blocks never share an entry, a block costs at most
- * four of them, and the start of the block around an address is at most four entries back. */
+ * Blocks are sorted into classes by size. Each class has one entry per granule of the address space, where a granule
+ * is as large as its smallest block. So live blocks never share an entry, a block costs at most 64 bytes of them, and
+ * the start of the block around an address is only a few entries back. Class 0 has entries of one word and takes in
+ * four blocks out of five, so that most frees touch one cache line. The others go up in powers of four. */
 #ifndef PTRGUARD_MEMORY_HEAP_TABLE_H
 #define PTRGUARD_MEMORY_HEAP_TABLE_H
 
@@ -17,24 +18,24 @@ enum {
     ZONES = 1 << (ADDRESS_BITS - ZONE_BITS),
     REGIONS_PER_ZONE = 1 << (ZONE_BITS - REGION_BITS),
 
-    CLASSES = 14,
-    SMALLEST_GRANULE_BITS = 5,
+    CLASSES = 13,
     QUICK_CLASSES = 4,
-    GRANULES_PER_BLOCK = 4,
+    SMALL_GRANULE_BITS = 5,
+    SMALL_SIZE_BITS = 8,
     BLOCK_OVERHEAD = 8, /* glibc's header, which keeps blocks that much further apart */
 
-    OFFSET_BITS = 31, /* those of the largest granule */
+    OFFSET_BITS = 30, /* those of the largest granule */
     FAMILY_BITS = 3,
-    SEAL_SHIFT = ADDRESS_BITS + FAMILY_BITS,
+    ORIGIN_BITS = ADDRESS_BITS + FAMILY_BITS,
 };
 
 #define LOW_BITS(count) ((UINT64_C(1) << (count)) - 1)
 #define LARGEST_BLOCK ((UINT64_C(8) << 30) - BLOCK_OVERHEAD)
 
-struct entry {
-    _Atomic uint64_t extent; /* size + 1, and the start's low bits; 0 when empty */
-    _Atomic uint64_t origin; /* a seal made from the start and size, the family, and the caller */
-};
+/* An entry's first word is 0 when it is empty. From the low bits up:
+ *   class 0   the start's offset in its granule, size + 1, the caller, the family
+ *   others    the start's low bits, size + 1; then the caller, the family, and a seal made from the start and size */
+typedef _Atomic uint64_t entry_word;
 
 struct region {
     _Atomic uint64_t classes; /* a bit for each class that ever had a block reach into this region */
@@ -45,12 +46,23 @@ struct region {
 extern __attribute__((visibility("hidden"))) void *_Atomic heap_zones[ZONES];
 
 static inline unsigned granule_bits(unsigned size_class) {
-    return SMALLEST_GRANULE_BITS + 2 * size_class;
+    return size_class ? SMALL_SIZE_BITS - 2 + 2 * size_class : SMALL_GRANULE_BITS;
+}
+
+static inline unsigned offset_bits(unsigned size_class) {
+    return size_class ? OFFSET_BITS : SMALL_GRANULE_BITS;
+}
+
+static inline size_t entry_words(unsigned size_class) {
+    return size_class ? 2 : 1;
 }
 
 static inline unsigned class_of(size_t size) {
-    uint64_t span = (size + BLOCK_OVERHEAD - 1) | (UINT64_C(1) << SMALLEST_GRANULE_BITS);
-    return ((unsigned)(63 ^ __builtin_clzll(span)) - SMALLEST_GRANULE_BITS) / 2;
+    uint64_t span = size + BLOCK_OVERHEAD - 1;
+    if (span >> SMALL_SIZE_BITS == 0)
+        return 0;
+    unsigned size_class = 1 + ((unsigned)(63 ^ __builtin_clzll(span)) - SMALL_SIZE_BITS) / 2;
+    return size_class < CLASSES ? size_class : CLASSES - 1;
 }
 
 static inline size_t leaf_index(uintptr_t address, unsigned size_class) {
@@ -64,41 +76,50 @@ static inline struct region *region_find(uintptr_t address) {
     return zone ? &zone[(address >> REGION_BITS) % REGIONS_PER_ZONE] : NULL;
 }
 
-static inline struct entry *region_entry(struct region *region, uintptr_t address, unsigned size_class) {
-    struct entry *leaf = region ? atomic_load_explicit(&region->leaves[size_class], memory_order_acquire) : NULL;
-    return leaf ? &leaf[leaf_index(address, size_class)] : NULL;
+static inline entry_word *region_entry(struct region *region, uintptr_t address, unsigned size_class) {
+    entry_word *leaf = region ? atomic_load_explicit(&region->leaves[size_class], memory_order_acquire) : NULL;
+    return leaf ? &leaf[leaf_index(address, size_class) * entry_words(size_class)] : NULL;
 }
 
 static inline uint64_t seal_of(uintptr_t start, size_t size) {
-    return (start ^ size) << SEAL_SHIFT;
+    return (start ^ size) << ORIGIN_BITS;
 }
 
-static inline void entry_write(struct entry *entry, struct heap_block block) {
-    uint64_t origin = seal_of(block.start, block.size) | (uint64_t)block.family << ADDRESS_BITS |
-                      (block.caller & LOW_BITS(ADDRESS_BITS));
-    uint64_t extent = (block.size + 1) << OFFSET_BITS | (block.start & LOW_BITS(OFFSET_BITS));
-    atomic_store_explicit(&entry->origin, origin, memory_order_relaxed);
-    atomic_store_explicit(&entry->extent, extent, memory_order_release);
+static inline void entry_write(entry_word *entry, unsigned size_class, struct heap_block block) {
+    unsigned shift = offset_bits(size_class);
+    uint64_t origin = (uint64_t)block.family << ADDRESS_BITS | (block.caller & LOW_BITS(ADDRESS_BITS));
+    uint64_t first = (block.size + 1) << shift | (block.start & LOW_BITS(shift));
+    if (size_class)
+        atomic_store_explicit(&entry[1], origin | seal_of(block.start, block.size), memory_order_relaxed);
+    else
+        first |= origin << (shift + SMALL_SIZE_BITS);
+    atomic_store_explicit(entry, first, memory_order_release);
 }
 
-static inline bool entry_starts_at(struct entry *entry, uintptr_t start) {
-    uint64_t extent = entry ? atomic_load_explicit(&entry->extent, memory_order_relaxed) : 0;
-    return extent && ((extent ^ start) & LOW_BITS(OFFSET_BITS)) == 0;
+static inline bool entry_starts_at(entry_word *entry, unsigned size_class, uintptr_t start) {
+    uint64_t first = entry ? atomic_load_explicit(entry, memory_order_relaxed) : 0;
+    return first && ((first ^ start) & LOW_BITS(offset_bits(size_class))) == 0;
 }
 
 /* Needs no atomic exchange: only a colliding block can be written meanwhile, and that is then merely forgotten. */
-static inline void entry_clear(struct entry *entry) {
-    atomic_store_explicit(&entry->extent, 0, memory_order_relaxed);
+static inline void entry_clear(entry_word *entry) {
+    atomic_store_explicit(entry, 0, memory_order_relaxed);
+}
+
+static inline bool class_try_add(unsigned size_class, struct heap_block block) {
+    entry_word *entry = region_entry(region_find(block.start), block.start, size_class);
+    if (entry)
+        entry_write(entry, size_class, block);
+    return entry != NULL;
 }
 
 /* If this returns false, heap_map_add must do it. */
-static inline bool heap_table_try_add(struct heap_block block) {
+__attribute__((always_inline)) static inline bool heap_table_try_add(struct heap_block block) {
     if ((block.size | ((block.start & LOW_BITS(REGION_BITS)) + block.size)) >> REGION_BITS)
         return false;
-    struct entry *entry = region_entry(region_find(block.start), block.start, class_of(block.size));
-    if (entry)
-        entry_write(entry, block);
-    return entry != NULL;
+    unsigned size_class = class_of(block.size);
+    /* Written twice, so that the commonest class has its shifts worked out at compile time. */
+    return size_class == 0 ? class_try_add(0, block) : class_try_add(size_class, block);
 }
 
 /* If this returns false, heap_map_remove may still find the block. */
@@ -108,8 +129,8 @@ static inline bool heap_table_try_remove(uintptr_t start) {
 #pragma GCC unroll 4
 #endif
     for (unsigned size_class = 0; region && size_class < QUICK_CLASSES; size_class++) {
-        struct entry *entry = region_entry(region, start, size_class);
-        if (entry_starts_at(entry, start)) {
+        entry_word *entry = region_entry(region, start, size_class);
+        if (entry_starts_at(entry, size_class, start)) {
             entry_clear(entry);
             return true;
         }

@@ -5,7 +5,8 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum { DEVICE_ALIGNMENT = 256, LEAST_SHORTCUT_BITS = 12 };
 
 /* Live and freed ranges never overlap, so one balanced tree holds both, and a free changes only which list one is on.
  */
@@ -16,8 +17,32 @@ static uint64_t frees;
 static bool history_is_full;
 static _Atomic uintptr_t lowest = UINTPTR_MAX, highest;
 
-/* Most pointers are the start of an allocation, and this finds those in the same time however many there are. */
-static struct allocation *by_start;
+/* Forgotten records, with no size. They are used again but never freed, so that a stale shortcut is harmless. */
+static struct allocation *spare;
+
+/* A cache in front of the tree that grows with it, so that a lookup costs the same however many records there are. */
+static struct allocation **shortcuts;
+static unsigned shortcut_bits;
+static size_t record_count;
+
+/* About the remainder by 2^bits - 1, which keeps evenly spaced allocations apart whatever their spacing. */
+static struct allocation **shortcut_to(uintptr_t address) {
+    uintptr_t step = address / DEVICE_ALIGNMENT;
+    step += (step >> shortcut_bits) + (step >> shortcut_bits >> shortcut_bits);
+    return &shortcuts[step & (((uintptr_t)1 << shortcut_bits) - 1)];
+}
+
+static void make_room_for_shortcut(void) {
+    if (2 * record_count < (size_t)1 << shortcut_bits && shortcuts)
+        return;
+    unsigned bits = shortcuts ? shortcut_bits + 1 : LEAST_SHORTCUT_BITS;
+    struct allocation **larger = alloc_zeroed((size_t)1 << bits, sizeof(struct allocation *));
+    free(shortcuts);
+    shortcuts = larger;
+    shortcut_bits = bits;
+    for (struct allocation *allocation = live; allocation; allocation = allocation->next)
+        *shortcut_to(allocation->start) = allocation;
+}
 
 static int compare_ranges(const void *left, const void *right) {
     const struct allocation *a = left;
@@ -28,15 +53,26 @@ static int compare_ranges(const void *left, const void *right) {
 }
 
 static struct allocation *overlapping(uintptr_t start, size_t size) {
-    struct allocation *exact = NULL;
-    HASH_FIND_BYHASHVALUE(hh, by_start, &start, sizeof start, hash_word(start), exact);
-    if (exact)
-        return exact;
+    if (!shortcuts)
+        return NULL;
+    struct allocation **shortcut = shortcut_to(start);
+    if (*shortcut && start - (*shortcut)->start < (*shortcut)->size)
+        return *shortcut;
     struct allocation key;
     key.start = start;
     key.size = size;
     struct allocation **node = tfind(&key, &tree, compare_ranges);
-    return node ? *node : NULL;
+    return node ? (*shortcut = *node) : NULL;
+}
+
+static struct allocation *record_create(const struct allocation *allocation) {
+    struct allocation *record = spare;
+    if (record)
+        LL_DELETE(spare, record);
+    else
+        record = alloc_lasting(1, sizeof *record);
+    *record = *allocation;
+    return record;
 }
 
 static void unlist(struct allocation *allocation) {
@@ -53,10 +89,11 @@ static void enlist(struct allocation *allocation) {
 
 void registry_forget(struct allocation *allocation) {
     tdelete(allocation, &tree, compare_ranges);
-    HASH_DELETE(hh, by_start, allocation);
     unlist(allocation);
     contents_drop(allocation);
-    free(allocation);
+    allocation->size = 0;
+    LL_PREPEND(spare, allocation);
+    record_count--;
 }
 
 void registry_forget_range(uintptr_t start, size_t size) {
@@ -70,14 +107,16 @@ struct allocation *registry_add(const struct allocation *allocation) {
     if (added && added->start == allocation->start && added->size >= allocation->size) {
         unlist(added);
         contents_drop(added);
-        memcpy(added, allocation, offsetof(struct allocation, hh));
+        *added = *allocation;
     } else {
         if (added)
             registry_forget_range(allocation->start, allocation->size);
-        added = alloc_copy(allocation, sizeof *allocation);
+        make_room_for_shortcut();
+        added = record_create(allocation);
         if (!tsearch(added, &tree, compare_ranges))
             alloc_failed();
-        HASH_ADD_BYHASHVALUE(hh, by_start, start, sizeof added->start, hash_word(added->start), added);
+        *shortcut_to(added->start) = added;
+        record_count++;
     }
     enlist(added);
     if (added->start < lowest)
@@ -128,6 +167,12 @@ void registry_undo_free(struct allocation *allocation) {
 
 struct allocation *registry_oldest(void) {
     return live;
+}
+
+struct allocation *registry_before(const struct allocation *newer) {
+    if (!live || newer == live)
+        return NULL;
+    return newer ? newer->prev : live->prev;
 }
 
 uint64_t registry_frees(void) {

@@ -2,7 +2,6 @@
 #ifndef PTRGUARD_MEMORY_REGISTRY_H
 #define PTRGUARD_MEMORY_REGISTRY_H
 
-#include "src/base/hash.h"
 #include "src/event.h"
 #include "src/program/stack.h"
 
@@ -10,16 +9,11 @@ enum { REGISTRY_MOST_FREED = 16384 };
 
 struct contents;
 
-/* A pointer to one is good only until the registry next changes. */
+/* A pointer to one is good only until the registry next changes. What a launch needs is in its first cache line. */
 struct allocation {
     uintptr_t start;
     size_t size;
-    size_t pitch; /* 0 unless pitched */
-    const char *call;
     const char *freed_by; /* null while live */
-    stack_id allocated_at;
-    stack_id freed_at;
-    uintptr_t replaced; /* what the variable that received it held before */
     struct contents *contents;
     enum memory_kind kind;
     uint32_t size_finding; /* that explains a wrong size here, if any */
@@ -30,8 +24,12 @@ struct allocation {
     bool may_hold_results; /* some kernel has had a pointer to it that is not declared const */
     bool was_left_null;    /* a device variable whose host shadow got an allocation in its place */
     bool in_parameter;     /* only a by-value parameter is known to hold its address */
+    stack_id allocated_at;
+    stack_id freed_at;
+    const char *call;
+    size_t pitch;       /* 0 unless pitched */
+    uintptr_t replaced; /* what the variable that received it held before */
     struct allocation *prev, *next;
-    UT_hash_handle hh; /* last, since a record that is used again keeps it */
 };
 
 /* Replaces whatever overlaps it, live or freed: that record is out of date. `size` must not be 0. */
@@ -48,8 +46,10 @@ void registry_undo_free(struct allocation *allocation);
 void registry_forget(struct allocation *allocation);
 void registry_forget_range(uintptr_t start, size_t size);
 
-/* Live allocations, oldest first, through `next`. The oldest one's `prev` is the newest. */
+/* Live allocations, oldest first, through `next`. */
 struct allocation *registry_oldest(void);
+/* The live allocation made before `newer`, or the newest if that is null. */
+struct allocation *registry_before(const struct allocation *newer);
 /* Goes up with every free. */
 uint64_t registry_frees(void);
 bool registry_history_is_full(void);

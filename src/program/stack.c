@@ -12,7 +12,6 @@ struct stack {
     unsigned generation;     /* of the modules, when they were last compared with `modules` */
     struct module **modules; /* of each address, so that a later dlclose or dlopen cannot change its meaning */
     uint64_t unwinds;
-    bool knows_caller, is_from_library;
     bool is_resolved;
     struct place *places;
     struct site *sites;
@@ -204,13 +203,9 @@ const struct place *stack_user_place(stack_id stack) {
 }
 
 bool stack_called_by_library(stack_id stack) {
-    struct stack *found = find_stack(stack);
-    if (found && !found->knows_caller) {
-        size_t caller = count_runtime_frames(found);
-        found->is_from_library = caller < found->count && !module_is_users(found->modules[caller]);
-        found->knows_caller = true;
-    }
-    return found && found->is_from_library;
+    const struct stack *found = find_stack(stack);
+    size_t caller = found ? count_runtime_frames(found) : 0;
+    return found && caller < found->count && !module_is_users(found->modules[caller]);
 }
 
 bool stack_has_debug_info(stack_id stack) {

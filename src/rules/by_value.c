@@ -53,17 +53,13 @@ static bool is_same_pointer(uintptr_t replaced, uintptr_t stale) {
 }
 
 bool by_value_find(struct check *check, uintptr_t stale, struct lost_allocation *out) {
-    const struct allocation *oldest = registry_oldest();
-    const struct allocation *allocation = oldest;
+    const struct allocation *allocation = NULL;
     size_t scans = 0;
-    for (size_t seen = 0; oldest && seen < MOST_CANDIDATES; seen++) {
-        allocation = allocation->prev;
+    for (size_t seen = 0; seen < MOST_CANDIDATES && (allocation = registry_before(allocation)); seen++) {
         if (is_same_pointer(allocation->replaced, stale) && is_lost(check, allocation, &scans)) {
             *out = (struct lost_allocation){location_of(allocation->start), location_of(allocation->replaced)};
             return true;
         }
-        if (allocation == oldest)
-            break;
     }
     return false;
 }

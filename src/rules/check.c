@@ -42,8 +42,9 @@ struct site *site_of(stack_id stack) {
     while (count <= stack)
         *ARRAY_APPEND(sites, count) = NULL;
     if (!sites[stack]) {
-        sites[stack] = alloc_zeroed(1, sizeof(struct site));
+        sites[stack] = alloc_lasting(1, sizeof(struct site));
         sites[stack]->has_debug_info = stack_has_debug_info(stack);
+        sites[stack]->is_from_library = stack_called_by_library(stack);
     }
     return sites[stack];
 }
@@ -87,5 +88,5 @@ struct written check_argument(struct check *check, int position) {
 }
 
 bool check_is_from_library(struct check *check) {
-    return stack_called_by_library(check_stack(check));
+    return site_of(check_stack(check))->is_from_library;
 }

@@ -35,6 +35,7 @@ struct site {
     const char *call;
     uint64_t visits;
     bool has_debug_info;
+    bool is_from_library;
     finding_id finding;
     enum rule rule; /* of that finding */
     finding_id size_finding;

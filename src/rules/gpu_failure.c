@@ -81,7 +81,7 @@ static const char *last_launch_phrase(void) {
 /* Deep inside a framework, a host address of no declared type is far more often padding than anyone's mistake. */
 static bool is_credible(const struct pending *candidate) {
     const struct accusation *accusation = candidate->accusation;
-    return !accusation || accusation->is_declared || !stack_called_by_library(accusation->launch) ||
+    return !accusation || accusation->is_declared || !site_of(accusation->launch)->is_from_library ||
            stack_user_place(accusation->launch)->user;
 }
 

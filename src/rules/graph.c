@@ -160,7 +160,7 @@ static void recheck_transfer(struct check *check, stack_id graph_launch) {
 
 void graph_before_launch(struct check *check) {
     struct graph *graph = find_graph(check->event->handle[0]);
-    launch_check(check, NULL);
+    launch_check(check);
     if (!graph || !graph->node_count || graph->frees_seen == registry_frees())
         return;
     graph->frees_seen = registry_frees();

@@ -119,7 +119,7 @@ static void judge_proved(struct check *check, const struct link *link, const str
 }
 
 /* Of a long table, the first entries and the last, which are the ones that the rehearsed threads read. */
-static void gather(struct check *check, const struct reach *reach, bool only_freed, struct suspects *out) {
+static bool gather(struct check *check, const struct reach *reach, bool only_freed, struct suspects *out) {
     enum { HALF = REHEARSAL_MOST_SUSPECTS / 2 };
     size_t seen = 0;
     for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
@@ -129,6 +129,7 @@ static void gather(struct check *check, const struct reach *reach, bool only_fre
         }
     out->count = seen < REHEARSAL_MOST_SUSPECTS ? seen : REHEARSAL_MOST_SUSPECTS;
     out->knows_memory = !check->is_deferred;
+    return seen > 0;
 }
 
 /* A library's PTX runs to megabytes, which old addresses in a struct's padding are not worth. */
@@ -139,19 +140,14 @@ static bool is_worth_rehearsing(struct check *check, const struct suspects *susp
     return !check_is_from_library(check);
 }
 
-static void judge_suspects(struct check *check, const struct reach *reach, const unsigned char *arguments,
-                           bool only_freed) {
+static void judge_suspects(struct check *check, const struct suspects *suspects, const unsigned char *arguments) {
     static const struct rehearsal_result unrehearsed = {.undecided = UINT64_MAX};
-    struct suspects suspects;
-    gather(check, reach, only_freed, &suspects);
-    if (!suspects.count)
-        return;
     struct kernel_verdict verdict = {.result = &unrehearsed};
-    if (is_worth_rehearsing(check, &suspects))
-        verdict = kernel_verdict(check->kernel, &check->event->launch, arguments, &suspects);
+    if (is_worth_rehearsing(check, suspects))
+        verdict = kernel_verdict(check->kernel, &check->event->launch, arguments, suspects);
     const struct rehearsal_result *result = verdict.result;
-    for (size_t i = 0, accused = 0; i < suspects.count && accused < MOST_ACCUSED_AT_ONCE; i++) {
-        const struct link *link = suspects.links[i];
+    for (size_t i = 0, accused = 0; i < suspects->count && accused < MOST_ACCUSED_AT_ONCE; i++) {
+        const struct link *link = suspects->links[i];
         if (result->proved >> i & 1)
             judge_proved(check, link, &result->proofs[i]);
         else if (!result->proved && result->undecided >> i & 1)
@@ -171,11 +167,16 @@ static void note_uses(struct check *check, const struct reach *reach) {
     }
 }
 
-const unsigned char *launch_pack(const struct check *check) {
+static const unsigned char *pack_for(const struct check *check, enum reach_scope scope) {
     static unsigned char packed[KERNEL_MOST_ARGUMENT_BYTES];
-    return check->kernel && check->kernel->has_signature && kernel_pack(check->kernel, &check->event->launch, packed)
-               ? packed
-               : NULL;
+    if (!check->kernel || !check->kernel->has_signature)
+        return NULL;
+    __typeof__(kernel_pack) *pack = scope == REACH_DECLARED_POINTERS ? kernel_pack_pointers : kernel_pack;
+    return pack(check->kernel, &check->event->launch, packed) ? packed : NULL;
+}
+
+const unsigned char *launch_pack(const struct check *check) {
+    return pack_for(check, REACH_ARGUMENTS);
 }
 
 static enum reach_scope scope_of(struct check *check) {
@@ -186,16 +187,20 @@ static enum reach_scope scope_of(struct check *check) {
     return check->is_deferred ? REACH_ARGUMENTS : REACH_MEMORY;
 }
 
-void launch_check(struct check *check, const unsigned char *arguments) {
+void launch_check(struct check *check) {
     gpu_failure_note_launch(check);
+    enum reach_scope scope = scope_of(check);
+    const unsigned char *arguments = pack_for(check, scope);
     if (!arguments) {
         overwrite_note_launch(check, NULL);
         contents_note_launch(true);
         return;
     }
-    const struct reach *reach = reach_walk(check->kernel, arguments, scope_of(check));
-    if (reach->suspects)
-        judge_suspects(check, reach, arguments, false);
+    const struct reach *reach = reach_walk(check->kernel, arguments, scope);
+    struct suspects suspects;
+    if (reach->suspects && gather(check, reach, false, &suspects) &&
+        (scope != REACH_DECLARED_POINTERS || launch_pack(check)))
+        judge_suspects(check, &suspects, arguments);
     note_uses(check, reach);
     overwrite_note_launch(check, check->is_deferred ? NULL : reach);
     reach_expose(reach);
@@ -203,7 +208,9 @@ void launch_check(struct check *check, const unsigned char *arguments) {
 }
 
 void launch_recheck(struct check *check, const unsigned char *arguments, stack_id graph_launch) {
-    judge_suspects(check, reach_walk(check->kernel, arguments, REACH_ARGUMENTS), arguments, true);
+    struct suspects suspects;
+    if (gather(check, reach_walk(check->kernel, arguments, REACH_ARGUMENTS), true, &suspects))
+        judge_suspects(check, &suspects, arguments);
     if (check->finding)
         draft_symptom(check->finding, SEVERITY_NOTE, graph_launch, "the graph runs that kernel again here");
 }

@@ -7,8 +7,8 @@
 /* Packs the event's arguments, and returns them until the next call; null if the kernel or its signature is unknown. */
 const unsigned char *launch_pack(const struct check *check);
 
-/* `arguments` may be null. */
-void launch_check(struct check *check, const unsigned char *arguments);
+/* The kernel may be unknown, as it is when a graph is launched. */
+void launch_check(struct check *check);
 
 /* The same for a graph's node when the graph is launched, where only memory freed since is new. */
 void launch_recheck(struct check *check, const unsigned char *arguments, stack_id graph_launch);

@@ -5,7 +5,7 @@
 static bool is_leaked(const struct allocation *allocation) {
     const struct site *site = site_of(allocation->allocated_at);
     return allocation->kind <= MEMORY_PINNED && !allocation->in_graph && !site->finding &&
-           !stack_called_by_library(allocation->allocated_at);
+           !site_of(allocation->allocated_at)->is_from_library;
 }
 
 static void report(const struct allocation *allocation) {

@@ -152,11 +152,9 @@ void overflow_check(struct check *check, struct party *parties, size_t count) {
 }
 
 static const struct allocation *allocation_just_below(uintptr_t address, const char *written) {
-    const struct allocation *oldest = registry_oldest();
     const struct allocation *nearest = NULL;
-    const struct allocation *allocation = oldest;
-    for (size_t seen = 0; oldest && seen < MOST_NEIGHBOURS; seen++) {
-        allocation = allocation->prev;
+    const struct allocation *allocation = NULL;
+    for (size_t seen = 0; seen < MOST_NEIGHBOURS && (allocation = registry_before(allocation)); seen++) {
         const char *name = site_of(allocation->allocated_at)->slot_name;
         if (allocation->start < address && (address - allocation->start) / MOST_OVERSHOOT < allocation->size) {
             if (name && written && strstr(written, name))
@@ -164,8 +162,6 @@ static const struct allocation *allocation_just_below(uintptr_t address, const c
             if (!nearest || allocation->start > nearest->start)
                 nearest = allocation;
         }
-        if (allocation == oldest)
-            break;
     }
     return nearest;
 }

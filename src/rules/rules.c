@@ -31,7 +31,7 @@ void rules_before(struct check *check) {
     case EVENT_FREE: release_before(check); break;
     case EVENT_COPY:
     case EVENT_FILL: transfer_before(check); break;
-    case EVENT_LAUNCH: launch_check(check, launch_pack(check)); break;
+    case EVENT_LAUNCH: launch_check(check); break;
     default: break;
     }
     if (event->action == ACTION_LAUNCH_GRAPH)

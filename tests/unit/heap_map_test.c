@@ -62,7 +62,7 @@ static void check_edges(uintptr_t start, size_t size) {
 
 static void finds_blocks_at_the_limits_of_every_class(void **state) {
     (void)state;
-    for (size_t limit = 32; limit <= 8 * GIB; limit *= 4) {
+    for (size_t limit = 32; limit <= 8 * GIB; limit *= 2) {
         check_edges(BASE, limit - HEADER);
         check_edges(BASE - 16, limit - HEADER);
         if (limit < 8 * GIB)

@@ -109,6 +109,30 @@ static void the_oldest_freed_block_is_forgotten_first(void **state) {
     assert_non_null(registry_freed_at(BASE + CELL));
 }
 
+static void many_allocations_are_found_and_none_after_it_is_forgotten(void **state) {
+    enum { MANY = 50000, STRIDE = 3 * CELL };
+    (void)state;
+    for (uintptr_t i = 0; i < MANY; i++)
+        add(BASE + i * STRIDE, 2 * (size_t)CELL);
+    for (uintptr_t i = 0; i < MANY; i++) {
+        assert_int_equal(registry_live_at(BASE + i * STRIDE + CELL)->start, BASE + i * STRIDE);
+        assert_null(registry_at(BASE + (i + 1) * STRIDE - 1));
+    }
+    registry_forget_range(BASE, (size_t)MANY * STRIDE);
+    for (uintptr_t i = 0; i < MANY; i++)
+        assert_null(registry_at(BASE + i * STRIDE + CELL));
+}
+
+static void live_allocations_are_walked_from_the_newest(void **state) {
+    (void)state;
+    assert_null(registry_before(NULL));
+    const struct allocation *first = add(BASE + CELL, CELL);
+    const struct allocation *second = add(BASE, CELL);
+    assert_ptr_equal(registry_before(NULL), second);
+    assert_ptr_equal(registry_before(second), first);
+    assert_null(registry_before(first));
+}
+
 static void addresses_are_classified(void **state) {
     static int a_static;
     struct allocation *allocation = NULL;
@@ -170,6 +194,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(random_operations_match_a_naive_model, clear),
         cmocka_unit_test_setup(the_oldest_freed_block_is_forgotten_first, clear),
+        cmocka_unit_test_setup(many_allocations_are_found_and_none_after_it_is_forgotten, clear),
+        cmocka_unit_test_setup(live_allocations_are_walked_from_the_newest, clear),
         cmocka_unit_test_setup(addresses_are_classified, clear),
         cmocka_unit_test_setup(only_uploads_with_an_address_are_worth_keeping, clear),
         cmocka_unit_test_setup(a_patch_replaces_only_its_own_bytes, clear),

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Which CUPTI callbacks are on, and what a profiler is told, against a mock CUPTI.
+# shellcheck source=harness.bash
+. "$(dirname "$0")/harness.bash"
+cd "$work"
+"${CC:-gcc}" -shared -fPIC -Wl,-soname,libcupti.so.13 -o libcupti.so.13 "$e2e/programs/mock-cupti.c"
+"${CC:-gcc}" -D_GNU_SOURCE -o calls "$e2e/programs/mock-calls.c" ./libcupti.so.13 -Wl,-rpath,"$work" -ldl
+cp "$(build "$e2e/programs/scenario.cu" -shared -Xcompiler -fPIC -cudart static)" libmine.so
+cp libmine.so libcublas.so
+
+# expect_played OPTIONS STEPS OUTPUT
+expect_played() {
+    local steps
+    read -ra steps <<<"$2"
+    guard "dry_run=0:$1" ./calls "${steps[@]}"
+    expect_text "$out" "^$3 done\$"
+}
+
+# The runtime's callback waits for a static runtime of the user's, and the driver's sees the launches until then.
+expect_played '' 'start 1*5000 load=./libcublas.so 1*1 load=./libmine.so 1*1' '-D -D RD'
+expect_report "every launch once" 'summary.launches == 5002'
+
+# The driver's goes off after a long run, and comes back to identify a new kernel.
+static='load=./libmine.so start'
+expect_played '' "$static 1*4000 cuLibraryUnload 1*200 2*1 1*1 2*5000" 'RD R- RD RD R-'
+expect_report "every launch once" 'summary.launches == 9202'
+
+# It stays on once the program may hold a kernel's handle.
+for way in cudaGetFuncBySymbol cuModuleGetFunction cuModuleEnumerateFunctions load=./libcublas.so; do
+    expect_played '' "$static 1*5000 $way 1*1 2*5000" 'R- RD RD'
+done
+
+# Asking for the last error is counted, and checked when there is one.
+expect_played '' "$static 1*1 cudaGetLastError cudaGetLastError=700" RD
+expect_report "the failure" 'summary.calls == 2 and gaps == ["gpu-failure"]'
+
+expect_played '' "$static profile 1*1" 'refused RD'
+expect_text "$err" 'profiler .* PTRGUARD_OPTIONS=cupti=0'
+expect_played cupti=0 "$static profile 1*1" 'profiling --'
+expect_played '' "profile $static 1*1" 'profiling --'

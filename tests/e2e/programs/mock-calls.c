@@ -1,0 +1,54 @@
+// mock-calls STEP...: plays the driver's part towards mock-cupti.c. A step is one of
+//   start          the driver starts
+//   profile        a profiler subscribes; prints whether it could
+//   KERNEL*COUNT   launches through the runtime; prints which callbacks the last one made
+//   load=LIBRARY   opens it
+//   NAME[=STATUS]  any other call
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int cuptiSubscribe(void **handle, void *function, void *user);
+int mock_callback(const char *name, int is_exit, const void *parameters, int result);
+
+static void ignore(void) {}
+
+static void launch(uintptr_t kernel, long count) {
+    const uintptr_t parameters[16] = {kernel};
+    int by_runtime = 0;
+    int by_driver = 0;
+    while (count-- > 0) {
+        by_runtime = mock_callback("cudaLaunchKernel", 0, parameters, 0);
+        by_driver = mock_callback("cuLaunchKernel", 0, parameters, 0);
+        mock_callback("cuLaunchKernel", 1, parameters, 0);
+        mock_callback("cudaLaunchKernel", 1, parameters, 0);
+    }
+    printf("%s%s ", by_runtime ? "R" : "-", by_driver ? "D" : "-");
+}
+
+static void call(char *step) {
+    const uintptr_t parameters[16] = {0, 0, (uintptr_t) "kernel"};
+    const char *name = strtok(step, "=");
+    const char *status = strtok(NULL, "=");
+    mock_callback(name, 0, parameters, 0);
+    mock_callback(name, 1, parameters, status ? atoi(status) : 0);
+}
+
+int main(int argc, char **argv) {
+    void *handle = NULL;
+    for (char **step = argv + 1; *step; step++) {
+        if (strcmp(*step, "start") == 0)
+            ((int (*)(void))dlsym(RTLD_DEFAULT, "InitializeInjection"))();
+        else if (strcmp(*step, "profile") == 0)
+            printf("%s ", cuptiSubscribe(&handle, ignore, NULL) == 0 ? "profiling" : "refused");
+        else if (strchr(*step, '*'))
+            launch(atol(*step), atol(strchr(*step, '*') + 1));
+        else if (strncmp(*step, "load=", 5) != 0)
+            call(*step);
+        else if (!dlopen(*step + 5, RTLD_NOW))
+            return 1;
+    }
+    puts("done");
+}

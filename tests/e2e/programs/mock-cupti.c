@@ -1,0 +1,53 @@
+// As much of CUPTI as ptrguard uses, with room for one subscriber. mock_callback stands for the driver reporting a
+// call.
+#include <stddef.h>
+#include <string.h>
+
+enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, MOST_IDS = 8, INVALID_PARAMETER = 1, ALREADY_SUBSCRIBED = 39 };
+
+struct callback_data {
+    int is_exit;
+    const char *function;
+    const void *parameters;
+    void *result;
+    const char *symbol;
+};
+
+typedef void callback(void *user, int domain, unsigned id, const void *data);
+
+static const char *const names[][MOST_IDS] = {
+    [DRIVER_DOMAIN] = {NULL, "cuLaunchKernel", "cuModuleGetFunction", "cuModuleEnumerateFunctions", "cuLibraryUnload"},
+    [RUNTIME_DOMAIN] = {NULL, "cudaLaunchKernel_v7000", "cudaGetLastError_v3020", "cudaGetFuncBySymbol_v11000",
+                        "cudaDeviceSynchronize_v3020"},
+};
+static unsigned is_enabled[RUNTIME_DOMAIN + 1][MOST_IDS];
+static callback *subscriber;
+
+int cuptiSubscribe(void **handle, callback *function, void *user) {
+    if (subscriber)
+        return ALREADY_SUBSCRIBED;
+    subscriber = function;
+    *handle = &subscriber;
+    return 0;
+}
+
+int cuptiGetCallbackName(int domain, unsigned id, const char **name) {
+    *name = id < MOST_IDS ? names[domain][id] : NULL;
+    return *name ? 0 : INVALID_PARAMETER;
+}
+
+int cuptiEnableCallback(unsigned enable, void *handle, int domain, unsigned id) {
+    is_enabled[domain][id] = enable;
+    return 0;
+}
+
+// Returns whether the subscriber was called.
+int mock_callback(const char *name, int is_exit, const void *parameters, int result) {
+    int domain = strncmp(name, "cuda", 4) == 0 ? RUNTIME_DOMAIN : DRIVER_DOMAIN;
+    for (unsigned id = 1; names[domain][id]; id++)
+        if (strncmp(names[domain][id], name, strlen(name)) == 0 && is_enabled[domain][id]) {
+            subscriber(NULL, domain, id, &(struct callback_data){is_exit, name, parameters, &result, "kernel"});
+            return 1;
+        }
+    return 0;
+}
