@@ -48,6 +48,10 @@ void launch_callbacks_keep_driver(void) {
     keep(true);
 }
 
+bool launch_callbacks_driver_is_kept(void) {
+    return is_kept[true];
+}
+
 void launch_callbacks_note_known(void) {
     if (atomic_load_explicit(&known_in_a_row, memory_order_relaxed) >= LAUNCH_CALLBACKS_PATIENCE ||
         ++known_in_a_row != LAUNCH_CALLBACKS_PATIENCE || !take_lock())

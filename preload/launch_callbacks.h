@@ -5,7 +5,7 @@
  * callback sees a library's. The driver's is needed to identify a new kernel, and for good once the program may hold a
  * kernel's handle, without which it cannot launch through the driver.
  *
- * All of these call CUPTI, so none may be called under the guard. */
+ * Whatever may turn a callback calls CUPTI, so must not be called under the guard. */
 #ifndef PTRGUARD_PRELOAD_LAUNCH_CALLBACKS_H
 #define PTRGUARD_PRELOAD_LAUNCH_CALLBACKS_H
 
@@ -19,6 +19,7 @@ void launch_callbacks_start(void (*turn)(bool is_driver, bool on));
 
 void launch_callbacks_keep_runtime(void);
 void launch_callbacks_keep_driver(void);
+bool launch_callbacks_driver_is_kept(void);
 
 /* A launch that the runtime was given: of a known kernel, or before and after one that the driver must identify. */
 void launch_callbacks_note_known(void);

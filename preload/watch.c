@@ -3,6 +3,7 @@
 #include "preload/dry_run.h"
 #include "preload/guard.h"
 #include "preload/launch_callbacks.h"
+#include "src/base/peek.h"
 #include "src/kernel/catalog.h"
 #include "src/rules/rules.h"
 
@@ -17,9 +18,10 @@ struct call {
     struct decoded decoded;
     struct check check;
     bool is_decoded;
-    bool is_checked;    /* false while a launch waits for the driver call that tells which kernel it is */
-    bool was_unknown;   /* it is a launch that had to wait so */
-    uintptr_t position; /* on the stack */
+    bool is_checked;      /* false while a launch waits for the driver call that tells which kernel it is */
+    bool was_unknown;     /* it is a launch that had to wait so */
+    bool is_runtimes_own; /* a static runtime is loading its code, in a call that CUPTI does not report */
+    uintptr_t position;   /* on the stack */
 };
 
 struct inner_call {
@@ -60,6 +62,9 @@ static void check_now(struct call *call) {
 
 static void resolve_and_check(struct call *call, uintptr_t driver_handle, const char *name) {
     uintptr_t handle = call->decoded.event.launch.kernel;
+    /* CUPTI leaves the name uninitialised when the handle is not a kernel's. */
+    if (name && !peek_readable((uintptr_t)name))
+        name = NULL;
     call->check.kernel = catalog_resolve(handle, driver_handle, name, check_stack(&call->check));
     check_now(call);
 }
@@ -77,8 +82,11 @@ static void enter(void *context) {
     struct call *call = context;
     const struct event *event = &call->decoded.event;
     call->is_decoded = decode_call(&call->raw, &call->decoded);
-    if (is_about_code(call->raw.row))
+    if (is_about_code(call->raw.row)) {
+        call->is_runtimes_own = event->is_driver && !launch_callbacks_driver_is_kept() &&
+                                stack_called_by_static_runtime(check_stack(&call->check));
         return;
+    }
     report_begin();
     atomic_store_explicit(&has_counted, true, memory_order_relaxed);
     if (event->kind == EVENT_LAUNCH || event->action == ACTION_LAUNCH_GRAPH)
@@ -132,8 +140,7 @@ static bool enter_status_query(struct call *call) {
 static void choose_callbacks(struct call *call) {
     const struct call_row *row = call->raw.row;
     if (row->is_driver) {
-        /* The runtime loads its code during calls that have no row. */
-        if (row->action != ACTION_LOAD_IMAGE && row->action != ACTION_UNLOAD_IMAGE)
+        if (!call->is_runtimes_own)
             launch_callbacks_keep_driver();
     } else if (row->kind == EVENT_LAUNCH && call->is_decoded) {
         call->was_unknown = !call->is_checked;
@@ -147,7 +154,7 @@ static void choose_callbacks(struct call *call) {
 static void begin(struct call *call, enum catcher catcher, const struct raw_call *raw) {
     call->catcher = catcher;
     call->raw = *raw;
-    call->is_decoded = call->is_checked = call->was_unknown = false;
+    call->is_decoded = call->is_checked = call->was_unknown = call->is_runtimes_own = false;
     call->check = (struct check){.event = &call->decoded.event};
     call->position = (uintptr_t)__builtin_frame_address(0);
     if (enter_status_query(call))

@@ -9,10 +9,11 @@
 enum { WORD = sizeof(uint64_t), SHARED_MEMORY_SAMPLE = 2048, MOST_SAMPLES = 64 };
 
 struct walk {
-    struct reach reach;
     uint64_t serial;
     bool is_thorough;
     size_t samples;
+    struct reach reach;
+    struct link surplus;
 };
 
 static struct walk last_walk;
@@ -50,7 +51,13 @@ static bool is_astray(const struct link *link) {
            registry_may_hold(link->value + MOST_BIAS);
 }
 
-static void add_link(struct walk *walk, struct link *link, enum space when_stored) {
+/* A link is built where it will stay, since copying one that was just written stalls the processor. */
+static struct link *next_link(struct walk *walk) {
+    return walk->reach.count < REACH_MOST_LINKS ? &walk->reach.links[walk->reach.count] : &walk->surplus;
+}
+
+static void add_link(struct walk *walk, enum space when_stored) {
+    struct link *link = next_link(walk);
     link->space = location_space(link->value, &link->target);
     if (link->space == SPACE_UNKNOWN && space_is_pageable(when_stored))
         link->space = SPACE_HOST; /* a block since freed, or a frame since left */
@@ -58,11 +65,11 @@ static void add_link(struct walk *walk, struct link *link, enum space when_store
     link->space = refine(walk, link);
     if (link->space == SPACE_UNKNOWN)
         return;
-    if (walk->reach.count == REACH_MOST_LINKS) {
+    if (link == &walk->surplus) {
         walk->reach.is_opaque = true;
         return;
     }
-    walk->reach.links[walk->reach.count++] = *link;
+    walk->reach.count++;
     walk->reach.suspects += link_is_suspect(link);
 }
 
@@ -86,18 +93,19 @@ static void walk_contents(struct walk *walk, struct allocation *holder, const st
         const struct stored_word *word = &contents->words[i];
         if (word->known != ALL_KNOWN)
             continue;
-        struct link link = {.value = word->value,
-                            .pointer = pointer_declared_at(parent, holder->start + i * WORD),
-                            .parent = parent,
-                            .holder = holder,
-                            .offset = i * WORD,
-                            .stored_at = word->stored_at,
-                            .parameter = parent ? parent->parameter : 0,
-                            .is_certain = (!parent || parent->is_certain) && contents_is_certain(holder, word)};
+        struct link *link = next_link(walk);
+        *link = (struct link){.value = word->value,
+                              .pointer = pointer_declared_at(parent, holder->start + i * WORD),
+                              .parent = parent,
+                              .holder = holder,
+                              .offset = i * WORD,
+                              .stored_at = word->stored_at,
+                              .parameter = parent ? parent->parameter : 0,
+                              .is_certain = (!parent || parent->is_certain) && contents_is_certain(holder, word)};
         if (holder->was_left_null)
-            link.pointer = &any_pointer;
-        if (link.pointer || (word->space != SPACE_UNKNOWN && word->space != SPACE_NULL))
-            add_link(walk, &link, word->space);
+            link->pointer = &any_pointer;
+        if (link->pointer || (word->space != SPACE_UNKNOWN && word->space != SPACE_NULL))
+            add_link(walk, word->space);
     }
 }
 
@@ -144,14 +152,14 @@ const struct reach *reach_walk(const struct kernel *kernel, const unsigned char 
     for (const struct kernel_word *word = words.items; word < words.items + words.count; word++) {
         uintptr_t value = 0;
         memcpy(&value, arguments + word->offset, WORD);
-        if (word->pointer || (value >= NULL_PAGE_END && value >> 47 == 0))
-            add_link(walk,
-                     &(struct link){.value = value,
-                                    .pointer = word->pointer,
-                                    .offset = word->offset,
-                                    .parameter = word->parameter,
-                                    .is_certain = true},
-                     SPACE_UNKNOWN);
+        if (!word->pointer && (value < NULL_PAGE_END || value >> 47 != 0))
+            continue;
+        *next_link(walk) = (struct link){.value = value,
+                                         .pointer = word->pointer,
+                                         .offset = word->offset,
+                                         .parameter = word->parameter,
+                                         .is_certain = true};
+        add_link(walk, SPACE_UNKNOWN);
     }
     if (scope != REACH_MEMORY)
         return &walk->reach;

@@ -26,10 +26,10 @@ struct link {
 
 /* Good until the next walk, or the registry's next change. */
 struct reach {
-    struct link links[REACH_MOST_LINKS];
     size_t count;
     size_t suspects;
     bool is_opaque; /* it leads to memory that the host writes directly, to no known allocation, or to too much */
+    struct link links[REACH_MOST_LINKS];
 };
 
 enum reach_scope {

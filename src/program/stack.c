@@ -208,6 +208,12 @@ bool stack_called_by_library(stack_id stack) {
     return found && caller < found->count && !module_is_users(found->modules[caller]);
 }
 
+bool stack_called_by_static_runtime(stack_id stack) {
+    const struct stack *found = find_stack(stack);
+    size_t count = found ? count_runtime_frames(found) : 0;
+    return count > 0 && !found->modules[count - 1]->is_runtime;
+}
+
 bool stack_has_debug_info(stack_id stack) {
     const struct stack *found = find_stack(stack);
     for (size_t i = 0; found && i < found->count; i++)

@@ -22,7 +22,7 @@ expect_report "every launch once" 'summary.launches == 5002'
 
 # The driver's goes off after a long run, and comes back to identify a new kernel.
 static='load=./libmine.so start'
-expect_played '' "$static 1*4000 cuLibraryUnload 1*200 2*1 1*1 2*5000" 'RD R- RD RD R-'
+expect_played '' "$static 1*4000 find 1*200 2*1 1*1 2*5000" 'RD R- RD RD R-'
 expect_report "every launch once" 'summary.launches == 9202'
 
 # It stays on once the program may hold a kernel's handle.
@@ -33,6 +33,9 @@ done
 # Asking for the last error is counted, and checked when there is one.
 expect_played '' "$static 1*1 cudaGetLastError cudaGetLastError=700" RD
 expect_report "the failure" 'summary.calls == 2 and gaps == ["gpu-failure"]'
+
+expect_played '' "$static 0*1" RD
+expect_report "no fault on the name of what is not a kernel" 'gaps == []'
 
 expect_played '' "$static profile 1*1" 'refused RD'
 expect_text "$err" 'profiler .* PTRGUARD_OPTIONS=cupti=0'

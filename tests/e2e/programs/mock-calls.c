@@ -3,6 +3,7 @@
 //   profile        a profiler subscribes; prints whether it could
 //   KERNEL*COUNT   launches through the runtime; prints which callbacks the last one made
 //   load=LIBRARY   opens it
+//   find           a static runtime finds a kernel for itself
 //   NAME[=STATUS]  any other call
 #include <dlfcn.h>
 #include <stdint.h>
@@ -36,6 +37,13 @@ static void call(char *step) {
     mock_callback(name, 1, parameters, status ? atoi(status) : 0);
 }
 
+// Named as a static runtime's functions are.
+void libcudart_static_find(void) {
+    const uintptr_t parameters[16] = {0, 0, (uintptr_t) "kernel"};
+    mock_callback("cuLibraryGetKernel", 0, parameters, 0);
+    mock_callback("cuLibraryGetKernel", 1, parameters, 0);
+}
+
 int main(int argc, char **argv) {
     void *handle = NULL;
     for (char **step = argv + 1; *step; step++) {
@@ -43,6 +51,8 @@ int main(int argc, char **argv) {
             ((int (*)(void))dlsym(RTLD_DEFAULT, "InitializeInjection"))();
         else if (strcmp(*step, "profile") == 0)
             printf("%s ", cuptiSubscribe(&handle, ignore, NULL) == 0 ? "profiling" : "refused");
+        else if (strcmp(*step, "find") == 0)
+            libcudart_static_find();
         else if (strchr(*step, '*'))
             launch(atol(*step), atol(strchr(*step, '*') + 1));
         else if (strncmp(*step, "load=", 5) != 0)

@@ -16,7 +16,8 @@ struct callback_data {
 typedef void callback(void *user, int domain, unsigned id, const void *data);
 
 static const char *const names[][MOST_IDS] = {
-    [DRIVER_DOMAIN] = {NULL, "cuLaunchKernel", "cuModuleGetFunction", "cuModuleEnumerateFunctions", "cuLibraryUnload"},
+    [DRIVER_DOMAIN] = {NULL, "cuLaunchKernel", "cuModuleGetFunction", "cuModuleEnumerateFunctions",
+                       "cuLibraryGetKernel"},
     [RUNTIME_DOMAIN] = {NULL, "cudaLaunchKernel_v7000", "cudaGetLastError_v3020", "cudaGetFuncBySymbol_v11000",
                         "cudaDeviceSynchronize_v3020"},
 };
@@ -44,9 +45,11 @@ int cuptiEnableCallback(unsigned enable, void *handle, int domain, unsigned id) 
 // Returns whether the subscriber was called.
 int mock_callback(const char *name, int is_exit, const void *parameters, int result) {
     int domain = strncmp(name, "cuda", 4) == 0 ? RUNTIME_DOMAIN : DRIVER_DOMAIN;
+    // CUPTI gives a wild name for a handle that is no kernel's, which here is 0.
+    const char *symbol = *(void *const *)parameters ? "kernel" : (const char *)0xbf000000;
     for (unsigned id = 1; names[domain][id]; id++)
         if (strncmp(names[domain][id], name, strlen(name)) == 0 && is_enabled[domain][id]) {
-            subscriber(NULL, domain, id, &(struct callback_data){is_exit, name, parameters, &result, "kernel"});
+            subscriber(NULL, domain, id, &(struct callback_data){is_exit, name, parameters, &result, symbol});
             return 1;
         }
     return 0;
