@@ -19,6 +19,18 @@ for name in corrupt-heap stack-overflow; do
     expect_report "no finding" 'findings == []'
 done
 
+# Python's faulthandler, enabled before and after CUDA is loaded, on a host read of device memory.
+if command -v python3 >/dev/null; then
+    library=$(build "$e2e/programs/scenario.cu" -shared -Xcompiler -fPIC -cudart shared)
+    load="p = ctypes.c_void_p(); ctypes.CDLL('$library'); ctypes.CDLL(None).cudaMalloc(ctypes.byref(p), 8)"
+    for steps in "faulthandler.enable(); $load" "$load; faulthandler.enable()"; do
+        guard '' python3 -c "import ctypes, faulthandler; $steps; ctypes.string_at(p, 8)"
+        expect_status $((128 + 11))
+        expect_text "$err" '^Fatal Python error: Segmentation fault'
+        expect_report "the host's read" 'alarms | map(.rule) == ["host-deref-device"]'
+    done
+fi
+
 guard '' "$hazards" wild
 expect_status 0
 expect_report "invalid pointers" 'alarms | map(.rule) | unique == ["invalid-pointer"]'

@@ -15,8 +15,8 @@ template <int Variant> __global__ void copy(int *to, const int *from) {
 static int *live, *freed[NEW_KERNELS];
 static std::atomic<long> launches;
 
-static void launch_usual() {
-    copy<-1><<<1, 1>>>(live, live);
+static void launch_usual(const int *from = live) {
+    copy<-1><<<1, 1>>>(live, from);
     launches++;
 }
 
@@ -56,13 +56,11 @@ int main(int, char **argv) {
     for (int *block : freed)
         cudaFree(block); // they share a page with a live block, so reading them does not fault
     while (launches < LONG_RUN)
-        launch_usual();
+        launch_usual(launches == LONG_RUN - 1 && strcmp(argv[1], "same-line") == 0 ? freed[0] : live);
 
     cudaFunction_t function = nullptr;
     cudaKernel_t kernel = nullptr;
-    if (strcmp(argv[1], "same-kernel") == 0)
-        copy<-1><<<1, 1>>>(live, freed[0]);
-    else if (strcmp(argv[1], "threads") == 0)
+    if (strcmp(argv[1], "threads") == 0)
         launch_among_threads(std::make_integer_sequence<int, NEW_KERNELS>());
     else if (strcmp(argv[1], "driver-function") == 0 && cudaGetFuncBySymbol(&function, (void *)copy<-1>) == cudaSuccess)
         launch_by_driver(function);
