@@ -6,6 +6,8 @@
 scenario=$(build "$e2e/programs/scenario.cu")
 cd "$work"
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm=isolated
+# Where there is a GPU, mpirun itself would load the driver to look at it, which a dry run reports as a gap.
+export HWLOC_COMPONENTS=-opencl,-cuda,-nvml,-gl
 launch=(mpirun --oversubscribe -n 4)
 
 run "${launch[@]}" "$ptrguard" run --dry-run --report 'out/%h-%p.jsonl' -- "$scenario" error
