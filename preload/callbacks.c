@@ -99,6 +99,7 @@ static enum callbacks_state subscribe_through(const char *path) {
     if (!enable_rows(false) || !enable_rows(true))
         return CALLBACKS_REFUSED;
     launch_callbacks_start(turn_launch_callbacks);
+    (void)atexit(launch_callbacks_stop); /* runs ahead of CUPTI's own destructors */
     return CALLBACKS_ON;
 }
 

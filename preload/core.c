@@ -114,6 +114,8 @@ static void driver_started(void) {
 
 static uintptr_t call(unsigned row, void *real, const struct call_words *words) {
     if (call_rows[row].kind == EVENT_PROFILER) {
+        if (call_rows[row].action == ACTION_DETACH)
+            launch_callbacks_stop();
         guard_run(coverage_note_profiler, (void *)&call_rows[row].action);
         return words_forward(real, words);
     }

@@ -9,7 +9,7 @@ static atomic_bool is_kept[2]; /* the runtime's, then the driver's */
 static bool is_on[2];
 static unsigned unknown_in_flight;
 static _Atomic unsigned known_in_a_row;
-static bool is_forked_child;
+static atomic_bool is_stopped;
 
 static void turn(bool is_driver, bool on) {
     if (!turn_callback || is_on[is_driver] == on)
@@ -19,7 +19,7 @@ static void turn(bool is_driver, bool on) {
 }
 
 static bool take_lock(void) {
-    return !is_forked_child && pthread_mutex_lock(&lock) == 0;
+    return !is_stopped && pthread_mutex_lock(&lock) == 0;
 }
 
 void launch_callbacks_start(void (*turn_function)(bool is_driver, bool on)) {
@@ -76,6 +76,6 @@ void launch_callbacks_end_unknown(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void launch_callbacks_after_fork(void) {
-    is_forked_child = true;
+void launch_callbacks_stop(void) {
+    is_stopped = true;
 }

@@ -26,7 +26,7 @@ void launch_callbacks_note_known(void);
 void launch_callbacks_begin_unknown(void);
 void launch_callbacks_end_unknown(void);
 
-/* A forked child cannot use CUDA, and CUPTI's locks may be held there by threads that are gone. */
-void launch_callbacks_after_fork(void);
+/* Leaves the callbacks as they are for good, when CUPTI is being shut down or has been left behind by a fork. */
+void launch_callbacks_stop(void);
 
 #endif

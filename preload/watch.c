@@ -260,5 +260,5 @@ void watch_after_fork(void) {
     counts = (struct run_counts){0};
     status_queries = 0;
     has_counted = false;
-    launch_callbacks_after_fork();
+    launch_callbacks_stop();
 }

@@ -41,3 +41,6 @@ expect_played '' "$static profile 1*1" 'refused RD'
 expect_text "$err" 'profiler .* PTRGUARD_OPTIONS=cupti=0'
 expect_played cupti=0 "$static profile 1*1" 'profiling --'
 expect_played '' "profile $static 1*1" 'profiling --'
+
+expect_played '' 'start 1*1 finalize load=./libmine.so 1*1' '-D --'
+expect_report "the gap" 'gaps == ["unwatched"]'

@@ -1,6 +1,7 @@
 // mock-calls STEP...: plays the driver's part towards mock-cupti.c. A step is one of
 //   start          the driver starts
 //   profile        a profiler subscribes; prints whether it could
+//   finalize       a profiler shuts CUPTI down
 //   KERNEL*COUNT   launches through the runtime; prints which callbacks the last one made
 //   load=LIBRARY   opens it
 //   find           a static runtime finds a kernel for itself
@@ -12,6 +13,7 @@
 #include <string.h>
 
 int cuptiSubscribe(void **handle, void *function, void *user);
+int cuptiFinalize(void);
 int mock_callback(const char *name, int is_exit, const void *parameters, int result);
 
 static void ignore(void) {}
@@ -51,6 +53,8 @@ int main(int argc, char **argv) {
             ((int (*)(void))dlsym(RTLD_DEFAULT, "InitializeInjection"))();
         else if (strcmp(*step, "profile") == 0)
             printf("%s ", cuptiSubscribe(&handle, ignore, NULL) == 0 ? "profiling" : "refused");
+        else if (strcmp(*step, "finalize") == 0)
+            cuptiFinalize();
         else if (strcmp(*step, "find") == 0)
             libcudart_static_find();
         else if (strchr(*step, '*'))

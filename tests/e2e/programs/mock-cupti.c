@@ -1,6 +1,6 @@
 // As much of CUPTI as ptrguard uses, with room for one subscriber. mock_callback stands for the driver reporting a
 // call.
-#include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DRIVER_DOMAIN = 1, RUNTIME_DOMAIN = 2, MOST_IDS = 8, INVALID_PARAMETER = 1, ALREADY_SUBSCRIBED = 39 };
@@ -32,12 +32,20 @@ int cuptiSubscribe(void **handle, callback *function, void *user) {
     return 0;
 }
 
+int cuptiFinalize(void) {
+    memset(is_enabled, 0, sizeof is_enabled);
+    subscriber = NULL;
+    return 0;
+}
+
 int cuptiGetCallbackName(int domain, unsigned id, const char **name) {
     *name = id < MOST_IDS ? names[domain][id] : NULL;
     return *name ? 0 : INVALID_PARAMETER;
 }
 
 int cuptiEnableCallback(unsigned enable, void *handle, int domain, unsigned id) {
+    if (!subscriber)
+        abort(); // the handle is stale
     is_enabled[domain][id] = enable;
     return 0;
 }
