@@ -152,12 +152,8 @@ class Bench:
         return figure
 
     def memory(self) -> None:
-        # Without CUPTI no call is seen, but the host blocks that the driver makes for an allocation are recorded.
-        tools = (self.native, self.guarded.with_options("cupti=0"), self.guarded)
-        native, heap_only, guarded = (self.once(tool, "device_record") for tool in tools)
-        print(f"device_record   {guarded - heap_only:.0f} bytes each, and {heap_only - native:.0f} for driver blocks")
-        native, guarded = (self.once(tool, "host_record") for tool in (self.native, self.guarded))
-        print(f"host_record     {guarded - native:.0f} bytes each")
+        for name in ("device_record", "host_record"):
+            print(f"{name:15} {self.once(self.guarded, name) - self.once(self.native, name):.0f} bytes more for each")
         # A dry run, so that the driver's own growth is not counted, and ten million calls take seconds.
         growth = self.once(self.guarded.with_options("assert=1:dry_run=1"), "growth")
         print(f"growth          {growth:.0f} bytes over ten million calls")

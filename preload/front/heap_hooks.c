@@ -1,6 +1,7 @@
 /* The malloc family: forwarded to the next allocator, and recorded in the heap map. A block is recorded after it is
  * allocated and forgotten before it is freed, so no other thread can have its address in between. */
 #include "preload/front/core_link.h"
+#include "preload/front/driver_code.h"
 #include "preload/front/front.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
@@ -73,15 +74,15 @@ __attribute__((noinline, cold)) static void record_slowly(void *block, size_t si
 
 __attribute__((always_inline)) static inline void *record(void *block, size_t size, const uintptr_t *slot,
                                                           enum heap_family family) {
-    if (block && !front_thread()->inside &&
+    if (block && !front_thread()->inside && !driver_code_holds(*slot) &&
         !heap_table_try_add((struct heap_block){(uintptr_t)block, size, *slot, family}))
         record_slowly(block, size, *slot, family);
     return block;
 }
 
-static void announce_unknown(void *block) {
+static void announce_unknown(void *block, uintptr_t caller) {
     const struct core *core = core_link_current();
-    if (!core || front_thread()->inside)
+    if (!core || front_thread()->inside || driver_code_holds(caller))
         return;
     int saved_errno = errno;
     core->unknown_block_freed((uintptr_t)block);
@@ -125,7 +126,7 @@ FRONT_EXPORT void *realloc(void *block, size_t size) {
     struct heap_block old;
     bool recorded = block && heap_map_remove((uintptr_t)block, &old);
     if (block && !recorded)
-        announce_unknown(block);
+        announce_unknown(block, *RETURN_SLOT());
     void *resized = next.realloc(block, size);
     if (!resized && size > 0 && recorded)
         heap_map_add(&old);
@@ -146,11 +147,11 @@ FRONT_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
     return resized;
 }
 
-__attribute__((noinline)) static void free_slowly(void *block) {
+__attribute__((noinline)) static void free_slowly(void *block, uintptr_t caller) {
     if (!heap_map_remove((uintptr_t)block, NULL)) {
         if (is_early(block) || !allocator_ready())
             return;
-        announce_unknown(block);
+        announce_unknown(block, caller);
     }
     next.free(block);
 }
@@ -159,7 +160,7 @@ FRONT_EXPORT void free(void *block) {
     if (heap_table_try_remove((uintptr_t)block))
         next.free(block);
     else if (block)
-        free_slowly(block);
+        free_slowly(block, (uintptr_t)__builtin_return_address(0));
 }
 
 FRONT_EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {

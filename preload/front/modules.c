@@ -1,5 +1,6 @@
 #include "preload/front/modules.h"
 
+#include "preload/front/driver_code.h"
 #include "preload/front/front.h"
 #include "preload/front/module_signs.h"
 
@@ -12,6 +13,7 @@ struct known_module {
     struct dl_phdr_info loaded;
     struct cuda_module cuda; /* has a path while it waits to be announced */
     bool initialised;
+    bool is_driver;
 };
 
 struct kept_path {
@@ -50,6 +52,9 @@ static const char *path_keep(const char *path) {
 
 static void examine(struct known_module *known) {
     struct module_signs signs = module_signs_read(&known->loaded);
+    known->is_driver = signs.is_driver;
+    if (signs.is_driver)
+        driver_code_loaded(&known->loaded);
     if (!signs.has_device_code && !signs.has_runtime && !signs.is_driver)
         return;
     const char *file = module_signs_file(&known->loaded);
@@ -71,6 +76,8 @@ static void forget_from(struct known_module **cursor) {
     while (*cursor) {
         struct known_module *gone = *cursor;
         *cursor = gone->next;
+        if (gone->is_driver)
+            driver_code_unloaded();
         free(gone);
     }
 }

@@ -1,4 +1,4 @@
-// As much of libcuda.so.1 as `ptrguard doctor` asks. MOCK_VERSION and MOCK_SM describe it; sm 0 means no GPU.
+// As much of libcuda.so.1 as the tests need. MOCK_VERSION and MOCK_SM describe it; sm 0 means no GPU.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,4 +37,8 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
     int architecture = atoi(getenv("MOCK_SM"));
     *value = attribute == ATTRIBUTE_MAJOR ? architecture / 10 : architecture % 10;
     return 0;
+}
+
+void mock_make_block(void) {
+    *(volatile char *)malloc(248) = 1;
 }
