@@ -57,7 +57,7 @@ void *alloc_lasting(size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
         alloc_failed();
     bytes = bytes ? (bytes + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES : CACHE_LINE_BYTES;
-    if (bytes > left) {
+    if (!next || bytes > left) {
         size_t chunk = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         next = checked(aligned_alloc(CACHE_LINE_BYTES, chunk));
         left = chunk;
