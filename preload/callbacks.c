@@ -4,12 +4,11 @@
 #include "preload/libraries.h"
 #include "preload/watch.h"
 #include "src/base/alloc.h"
+#include "src/base/cupti_places.h"
 
 #include <cupti.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Ids are matched to rows by name, so that a CUPTI newer than these headers is covered too. */
@@ -103,33 +102,20 @@ static enum callbacks_state subscribe_through(const char *path) {
     return CALLBACKS_ON;
 }
 
-static bool is_settled(enum callbacks_state result) {
+static bool settles(const char *path, void *unused) {
+    (void)unused;
+    enum callbacks_state result = subscribe_through(path);
     if (result != CALLBACKS_NO_LIBRARY || state == CALLBACKS_NOT_TRIED)
         state = result;
     return result == CALLBACKS_ON || result == CALLBACKS_TAKEN;
-}
-
-static bool try_folder(const char *root, const char *folder) {
-    static const char *const names[] = {"libcupti.so.13", "libcupti.so.12"};
-    char path[PATH_MAX];
-    for (size_t i = 0; root && i < ARRAY_LENGTH(names); i++)
-        if (snprintf(path, sizeof path, "%s%s%s", root, folder, names[i]) < (int)sizeof path &&
-            is_settled(subscribe_through(path)))
-            return true;
-    return false;
-}
-
-static bool try_toolkit(const char *root) {
-    return try_folder(root, "/lib64/") || try_folder(root, "/extras/CUPTI/lib64/") || try_folder(root, "/lib/");
 }
 
 /* Two copies of CUPTI in one process fight over the driver, so one that is already loaded comes first. */
 void callbacks_start(void) {
     if (state != CALLBACKS_NOT_TRIED)
         return;
-    if (!is_settled(subscribe_through(libraries_find_loaded("libcupti.so"))) && !try_folder("", "") &&
-        !try_folder(PTRGUARD_CUPTI_DIR, "/") && !try_toolkit(getenv("CUDA_HOME")))
-        try_toolkit("/usr/local/cuda");
+    if (!settles(libraries_find_loaded("libcupti.so"), NULL))
+        cupti_places_each(PTRGUARD_CUPTI_DIR, settles, NULL);
     if (state == CALLBACKS_ON)
         watch_expect_callbacks();
 }

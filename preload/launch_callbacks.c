@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* Launches of known kernels in a row, after which the driver's callback is turned off. */
+enum { LAUNCH_CALLBACKS_PATIENCE = 4096 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*turn_callback)(bool is_driver, bool on);
 static atomic_bool is_kept[2]; /* the runtime's, then the driver's */

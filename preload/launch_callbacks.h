@@ -11,9 +11,6 @@
 
 #include <stdbool.h>
 
-/* Launches of known kernels in a row, after which the driver's callback is turned off. */
-enum { LAUNCH_CALLBACKS_PATIENCE = 4096 };
-
 /* Both callbacks are off until this. `turn` is never called by two threads at once. */
 void launch_callbacks_start(void (*turn)(bool is_driver, bool on));
 

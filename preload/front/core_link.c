@@ -3,7 +3,6 @@
 #include "preload/front/exits.h"
 #include "preload/front/front.h"
 #include "preload/front/injection.h"
-#include "preload/front/module_signs.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/signals.h"
 
@@ -17,34 +16,10 @@
 
 #define CORE_NAME "libptrguard-core.so"
 
-struct heap_walk {
-    bool (*visit)(const struct heap_block *block, void *context);
-    void *context;
-};
-
-static struct dl_phdr_info core_module;
-
-/* The stand-in device runs outside the core's lock, so its records of device addresses are in the heap map too. */
-static bool visit_unless_ours(const struct heap_block *block, void *context) {
-    const struct heap_walk *walk = context;
-    return !module_signs_holds(&core_module, block->caller, 1) && walk->visit(block, walk->context);
-}
-
-static bool each_block_of_program(bool (*visit)(const struct heap_block *block, void *context), void *context) {
-    return heap_map_each(visit_unless_ours, &(struct heap_walk){visit, context});
-}
-
-static int note_core_module(struct dl_phdr_info *module, size_t size, void *entry) {
-    (void)size;
-    if (module_signs_holds(module, (uintptr_t)entry, 1))
-        core_module = *module;
-    return 0;
-}
-
 static const struct front front = {
     .thread = front_thread,
     .heap_find = heap_map_find,
-    .heap_each = each_block_of_program,
+    .heap_each = heap_map_each,
     .owns_injection = injection_is_ours,
     .exit_now = exits_now,
 };
@@ -93,7 +68,6 @@ static const struct core *load_core(void) {
         explain_failure(error ? error : path, "");
         return NULL;
     }
-    dl_iterate_phdr(note_core_module, (void *)entry);
     const struct core *core = entry(&front, PACKAGE_VERSION);
     if (!core)
         explain_failure(path, " is not from ptrguard " PACKAGE_VERSION);

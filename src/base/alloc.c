@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 static void (*failure_handler)(void);
 
 void alloc_on_failure(void (*handler)(void)) {

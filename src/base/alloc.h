@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 /* `handler` must not return. The library stops watching and lets the program go on; the default exits. */
 void alloc_on_failure(void (*handler)(void));
 _Noreturn void alloc_failed(void);

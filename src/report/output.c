@@ -63,14 +63,18 @@ static void resolve_paths(void) {
     resolve(&report_file, "report", options->report);
 }
 
+bool output_environment_allows_color(void) {
+    const char *no_color = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 void output_configure(const struct options *new_options) {
     options = new_options;
     if (!getcwd(directory, sizeof directory))
         directory[0] = '\0';
     stream = sink_stream_of(strcmp(options->log_path, "stdout") == 0 ? STDOUT_FILENO : STDERR_FILENO);
-    const char *no_color = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    environment_allows_color = !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0);
+    environment_allows_color = output_environment_allows_color();
     resolve_paths();
 }
 

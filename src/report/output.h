@@ -11,6 +11,8 @@ void output_configure(const struct options *options);
 void output_after_fork(void);
 
 struct render_style output_style(void);
+/* False under NO_COLOR, or on a dumb terminal. */
+bool output_environment_allows_color(void);
 
 /* Once the log has failed, text goes to stderr. */
 void output_print(const struct text *text);

@@ -198,6 +198,7 @@ void launch_check(struct check *check) {
     }
     const struct reach *reach = reach_walk(check->kernel, arguments, scope);
     struct suspects suspects;
+    /* A rehearsal needs the arguments that were left out, and launch_pack fills them into the same buffer. */
     if (reach->suspects && gather(check, reach, false, &suspects) &&
         (scope != REACH_DECLARED_POINTERS || launch_pack(check)))
         judge_suspects(check, &suspects, arguments);

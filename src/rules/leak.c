@@ -4,8 +4,7 @@
 
 static bool is_leaked(const struct allocation *allocation) {
     const struct site *site = site_of(allocation->allocated_at);
-    return allocation->kind <= MEMORY_PINNED && !allocation->in_graph && !site->finding &&
-           !site_of(allocation->allocated_at)->is_from_library;
+    return allocation->kind <= MEMORY_PINNED && !allocation->in_graph && !site->finding && !site->is_from_library;
 }
 
 static void report(const struct allocation *allocation) {

@@ -1,10 +1,9 @@
 #include "src/cli/doctor/machine.h"
 
-#include "src/base/alloc.h"
+#include "src/base/cupti_places.h"
 #include "src/base/text.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 enum { ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 }; /* of the compute capability */
 
@@ -55,32 +54,18 @@ static void examine_driver(struct machine *machine) {
         add_gpu(machine, &driver, i);
 }
 
-static const char *cupti_in(const char *root, const char *folder) {
-    static const char *const names[] = {"libcupti.so.13", "libcupti.so.12"};
-    for (size_t i = 0; root && i < ARRAY_LENGTH(names); i++) {
-        void *library = dlopen(text_intern_printf("%s%s%s", root, folder, names[i]), RTLD_LAZY | RTLD_LOCAL);
-        const void *entry = library ? dlsym(library, "cuptiSubscribe") : NULL;
-        Dl_info module;
-        if (entry && dladdr(entry, &module))
-            return text_intern(module.dli_fname);
-    }
-    return NULL;
-}
-
-/* The same places, in the same order, as preload/callbacks.c. */
-static const char *find_cupti(void) {
-    static const char *const folders[] = {"/lib64/", "/extras/CUPTI/lib64/", "/lib/"};
-    const char *toolkits[] = {getenv("CUDA_HOME"), "/usr/local/cuda"};
-    const char *path = cupti_in("", "");
-    path = path ? path : cupti_in(PTRGUARD_CUPTI_DIR, "/");
-    for (size_t i = 0; i < ARRAY_LENGTH(toolkits); i++)
-        for (size_t j = 0; !path && j < ARRAY_LENGTH(folders); j++)
-            path = cupti_in(toolkits[i], folders[j]);
-    return path;
+static bool note_cupti(const char *path, void *machine) {
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const void *entry = library ? dlsym(library, "cuptiSubscribe") : NULL;
+    Dl_info module;
+    if (!entry || !dladdr(entry, &module))
+        return false;
+    ((struct machine *)machine)->cupti = text_intern(module.dli_fname);
+    return true;
 }
 
 void machine_examine(struct machine *out) {
     *out = (struct machine){0};
     examine_driver(out);
-    out->cupti = find_cupti();
+    cupti_places_each(PTRGUARD_CUPTI_DIR, note_cupti, out);
 }

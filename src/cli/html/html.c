@@ -1,6 +1,7 @@
 #include "src/cli/html/html.h"
 
 #include "src/base/alloc.h"
+#include "src/base/bits.h"
 #include "src/cli/html/parts.h"
 
 #include <stdlib.h>
@@ -17,17 +18,13 @@ struct page {
     size_t shown_count;
 };
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* The most findings that each program may show, so that one noisy program cannot crowd out the rest. */
 static size_t fair_share(const struct collection *collection) {
     size_t share = 1;
     for (; share < MOST_FINDINGS; share++) {
         size_t total = 0;
         for (size_t i = 0; i < collection->program_count; i++)
-            total += least(collection->programs[i]->finding_count, share + 1);
+            total += smaller(collection->programs[i]->finding_count, share + 1);
         if (total > MOST_FINDINGS)
             break;
     }
@@ -48,7 +45,7 @@ static struct page plan_page(const struct collection *collection) {
     size_t share = fair_share(collection);
     for (size_t i = 0; i < collection->program_count; i++) {
         page.programs[i] = (struct shown_program){.program = collection->programs[i], .number = i};
-        choose_findings(&page.programs[i], least(share, MOST_FINDINGS - page.shown_count));
+        choose_findings(&page.programs[i], smaller(share, MOST_FINDINGS - page.shown_count));
         page.shown_count += page.programs[i].finding_count;
     }
     return page;
@@ -108,7 +105,7 @@ static void write_gaps(FILE *out, const struct collected_gap *gaps, size_t count
     if (!count)
         return;
     fputs("<aside class=\"gaps\"><h4>Not fully checked</h4><ul>\n", out);
-    for (size_t i = 0; i < least(count, MOST_GAPS); i++) {
+    for (size_t i = 0; i < smaller(count, MOST_GAPS); i++) {
         markup_between(out, "<li><b>", gaps[i].kind, "</b> ");
         markup_prose(out, gaps[i].detail);
         fputs("</li>\n", out);

@@ -4,6 +4,7 @@
 #include "src/cli/report/formats.h"
 #include "src/cli/report/paths.h"
 #include "src/report/escape.h"
+#include "src/report/output.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -134,9 +135,7 @@ static bool gather(struct request *request, struct collection *collection) {
 }
 
 static struct render_style style_for(const struct request *request, FILE *stream) {
-    const char *no_color = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    bool suits = !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0) && isatty(fileno(stream));
+    bool suits = output_environment_allows_color() && isatty(fileno(stream));
     enum color color = request->options.color;
     return (struct render_style){
         .directory = paths_source_root(request->source_root ? request->source_root : "."),

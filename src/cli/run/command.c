@@ -4,6 +4,7 @@
 #include "src/cli/run/environment.h"
 #include "src/cli/run/session.h"
 #include "src/report/escape.h"
+#include "src/report/output.h"
 #include "src/report/sink.h"
 
 #include <stdlib.h>
@@ -34,11 +35,9 @@ static void log_and_release(const struct options *options, struct text *text) {
 }
 
 static bool wants_color(const struct options *options) {
-    const char *no_color = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
     if (options->color != COLOR_AUTO)
         return options->color == COLOR_ALWAYS;
-    return !(no_color && *no_color) && !(terminal && strcmp(terminal, "dumb") == 0) && isatty(log_descriptor(options));
+    return output_environment_allows_color() && isatty(log_descriptor(options));
 }
 
 static void render_findings(struct text *out, const struct collection *collection, const struct options *options) {
