@@ -49,6 +49,7 @@ sources_matching = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcd
 include src/base/local.mk
 include src/code/local.mk
 include src/ptx/local.mk
+include src/footprint/local.mk
 include src/site/program/local.mk
 include src/site/source/local.mk
 include src/site/local.mk

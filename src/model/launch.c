@@ -32,8 +32,10 @@ void launch_observe(struct call_facts *facts) {
     if (order_host_may_come_first())
         contents_note_launch(true);
     facts->arguments = pack_for(facts, scope);
-    if (facts->arguments)
-        facts->reach = reach_walk(facts->kernel, facts->arguments, scope);
+    if (!facts->arguments)
+        return;
+    facts->reach = reach_walk(facts->kernel, facts->arguments, scope);
+    facts->accesses = accesses_find(facts);
 }
 
 static void note_link(struct call_facts *facts, const struct link *link) {
@@ -63,5 +65,6 @@ COMMON void launch_begin(struct call_facts *facts) {
     facts->kernel->launches++;
     /* Other threads' launches use the same buffers while this one runs. */
     facts->reach = NULL;
+    facts->accesses = NULL;
     facts->arguments = NULL;
 }

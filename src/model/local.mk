@@ -1,4 +1,6 @@
 libanalysis_la_SOURCES += \
+	src/model/accesses.c \
+	src/model/accesses.h \
 	src/model/allocate.c \
 	src/model/bias.c \
 	src/model/bias.h \

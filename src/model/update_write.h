@@ -23,6 +23,9 @@ void launch_begin(struct call_facts *facts);
 /* Samples managed and pinned memory on its way, unless the scope leaves memory out. */
 const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, enum reach_scope scope);
 
+/* Of a launch whose reach is known. */
+const struct accesses *accesses_find(struct call_facts *facts);
+
 /* A copy, fill or launch uses this allocation. */
 void allocation_note_use(struct call_facts *facts, const struct allocation *allocation);
 

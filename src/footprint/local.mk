@@ -1,0 +1,2 @@
+libanalysis_la_SOURCES += \
+	src/footprint/access.h
