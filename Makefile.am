@@ -80,6 +80,7 @@ include tests/unit/rules.mk
 include tests/unit/source.mk
 include tests/table/local.mk
 include tests/differential/local.mk
+include tests/footprint/local.mk
 endif
 include tests/e2e/local.mk
 include bench/local.mk

@@ -1,2 +1,29 @@
 libanalysis_la_SOURCES += \
-	src/footprint/access.h
+	src/footprint/access.h \
+	src/footprint/affine.c \
+	src/footprint/affine.h \
+	src/footprint/call.c \
+	src/footprint/evaluate.c \
+	src/footprint/evaluate.h \
+	src/footprint/fate.c \
+	src/footprint/flow.c \
+	src/footprint/flow.h \
+	src/footprint/footprint.c \
+	src/footprint/footprint.h \
+	src/footprint/induction.c \
+	src/footprint/load_store.c \
+	src/footprint/loop.c \
+	src/footprint/operation.c \
+	src/footprint/operation.h \
+	src/footprint/runs.c \
+	src/footprint/runs.h \
+	src/footprint/solve.c \
+	src/footprint/solve.h \
+	src/footprint/state.c \
+	src/footprint/step.c \
+	src/footprint/summary.c \
+	src/footprint/summary.h \
+	src/footprint/term.c \
+	src/footprint/term.h \
+	src/footprint/walk.c \
+	src/footprint/walker.h

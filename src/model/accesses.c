@@ -1,16 +1,179 @@
+/* Lays a kernel's footprint over the allocations of one launch. */
+#include "src/base/frequency.h"
+#include "src/footprint/footprint.h"
 #include "src/model/update_write.h"
 
-const struct accesses *accesses_find(struct call_facts *facts) {
-    static struct pointer_use uses[REACH_MOST_LINKS];
-    static struct accesses found;
-    const struct reach *reach = facts->reach;
-    found = (struct accesses){.uses = uses,
-                              .reads_elsewhere = reach->is_opaque,
-                              .writes_elsewhere = reach->is_opaque,
-                              .may_communicate = true};
+enum { WORD = sizeof(uint64_t), FOLLOWED_WORDS = 63, LISTED_USES = 64 };
+
+/* With more, a launch is refused unless the kernel has been given leave, which is not followed. */
+enum { SURE_SHARED_BYTES = 48 << 10 };
+
+struct layout {
+    struct accesses found;
+    const struct footprint_view *view;
+    uint64_t pointers;                           /* the words that hold them */
+    uint64_t stored_uses;                        /* that the footprint has no word for */
+    struct pointer_use *of_word[FOLLOWED_WORDS]; /* null for one that leads to no live block */
+};
+
+static struct pointer_use uses[REACH_MOST_LINKS];
+static struct sure_access sure[FOOTPRINT_MOST_SURE];
+/* Whether some kernel may have left an address in memory, where no walk finds it. */
+static bool has_any_escaped;
+
+static bool is_live(const struct link *link) {
+    return link->target && link->space != SPACE_FREED;
+}
+
+static bool has_word(const struct link *link) {
+    return !link->holder && link->offset % WORD == 0 && link->offset / WORD < FOLLOWED_WORDS;
+}
+
+static struct pointer_use *add_use(struct accesses *found, const struct link *link, bool reads, bool writes) {
+    size_t size = link->target->size;
+    uses[found->use_count] =
+        (struct pointer_use){link->target, link, {0, reads ? size : 0}, {0, writes ? size : 0}, true};
+    return &uses[found->use_count++];
+}
+
+static void assume_everything(struct accesses *found, const struct reach *reach) {
+    found->reads_elsewhere = found->writes_elsewhere = reach->is_opaque || has_any_escaped;
+    found->may_write_unexposed = reach->is_opaque;
+    found->may_communicate = has_any_escaped = true;
     for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
-        if (link->target && link->space != SPACE_FREED)
-            uses[found.use_count++] =
-                (struct pointer_use){link->target, link, {0, link->target->size}, {0, link->target->size}};
-    return &found;
+        if (is_live(link))
+            add_use(found, link, true, true);
+}
+
+/* Sets `strays` if the range may well be in another allocation: the pointer is biased, or the blocks adjoin by design.
+ */
+static struct byte_span cut_to_block(const struct link *link, struct offset_range range, bool *strays) {
+    int64_t before = (int64_t)(link->value - link->target->start);
+    int64_t room = (int64_t)link->target->size - before;
+    if (range.start >= range.end)
+        return (struct byte_span){0};
+    if (range.start >= -before && range.end <= room)
+        return (struct byte_span){(size_t)(range.start + before), (size_t)(range.end + before)};
+    bool is_all_outside = range.start >= room || range.end <= -before;
+    *strays |= is_all_outside || before || !memory_is_allocated(link->target->allocator);
+    if (is_all_outside)
+        return (struct byte_span){0};
+    return (struct byte_span){range.start > -before ? (size_t)(range.start + before) : 0,
+                              range.end < room ? (size_t)(range.end + before) : link->target->size};
+}
+
+static void lay_pointer(struct layout *layout, const struct link *link, const struct footprint_pointer *pointer) {
+    struct accesses *found = &layout->found;
+    size_t word = link->offset / WORD;
+    layout->of_word[word] = NULL;
+    if (!is_live(link)) {
+        bool may_be_biased = link->space != SPACE_NULL;
+        found->reads_elsewhere |= may_be_biased && pointer->may_read.start < pointer->may_read.end;
+        found->writes_elsewhere |= may_be_biased && pointer->may_write.start < pointer->may_write.end;
+        return;
+    }
+    struct pointer_use *use = layout->of_word[word] = &uses[found->use_count++];
+    *use = (struct pointer_use){link->target, link, cut_to_block(link, pointer->may_read, &found->reads_elsewhere),
+                                cut_to_block(link, pointer->may_write, &found->writes_elsewhere),
+                                layout->view->escaping >> word & 1};
+}
+
+static void lay_uses(struct layout *layout, const struct reach *reach) {
+    const struct footprint_view *view = layout->view;
+    const struct footprint_pointer *pointer = view->pointers;
+    struct accesses *found = &layout->found;
+    found->identity = view->serial;
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
+        if (has_word(link)) {
+            lay_pointer(layout, link, pointer++);
+        } else if (is_live(link)) {
+            layout->stored_uses |= found->use_count < LISTED_USES ? (uint64_t)1 << found->use_count : 0;
+            add_use(found, link, view->reads_stored, view->writes_stored);
+        }
+        uint64_t mark = link->value ^ (is_live(link) ? (uint64_t)link->target->serial << 32 : 0);
+        found->identity = (found->identity ^ found->identity >> 31 ^ mark) * 0x9e3779b97f4a7c15 + 1;
+    }
+}
+
+static void add_unlisted(struct layout *layout, const struct call_facts *facts) {
+    const struct footprint_view *view = layout->view;
+    const struct reach *reach = facts->reach;
+    struct accesses *found = &layout->found;
+    has_any_escaped |= view->escaping != 0;
+    bool has_seen_all = reach->scope == REACH_MEMORY && facts->kernel->launches < REACH_THOROUGH_LAUNCHES &&
+                        !reach->is_opaque && !has_any_escaped;
+    found->writes_elsewhere |= view->writes_anything;
+    found->may_write_unexposed = found->writes_elsewhere || (view->writes_stored && reach->is_opaque);
+    found->reads_elsewhere |= view->reads_anything || (view->reads_stored && !has_seen_all);
+    found->writes_elsewhere |= view->writes_stored && !has_seen_all;
+    found->may_communicate = view->may_communicate;
+}
+
+static uint64_t uses_among(const struct layout *layout, uint64_t words) {
+    uint64_t chosen = words & FOOTPRINT_ANY_POINTER ? layout->stored_uses : 0;
+    for (words &= layout->pointers; words; words &= words - 1) {
+        const struct pointer_use *use = layout->of_word[__builtin_ctzll(words)];
+        chosen |= use ? (uint64_t)1 << (use - uses) : 0;
+    }
+    return chosen;
+}
+
+static bool may_write_to(const struct pointer_use *use, const struct sure_access *read) {
+    const struct byte_span *span = &use->may_write;
+    if (use->block != read->use->block || span->start == span->end)
+        return false;
+    return !read->bytes.count ||
+           (read->bytes.start < (int64_t)span->end && (int64_t)span->start < byte_runs_end(&read->bytes));
+}
+
+static bool comes_first(const struct layout *layout, const struct sure_access *read, uint64_t written_before) {
+    if (written_before && (layout->found.writes_elsewhere || layout->found.use_count > LISTED_USES))
+        return false;
+    for (uint64_t writers = uses_among(layout, written_before); writers; writers &= writers - 1)
+        if (may_write_to(&uses[__builtin_ctzll(writers)], read))
+            return false;
+    return true;
+}
+
+static void lay_sure(struct layout *layout) {
+    const struct footprint_view *view = layout->view;
+    for (const struct footprint_access *access = view->sure; access < view->sure + view->sure_count; access++) {
+        const struct pointer_use *use = layout->of_word[access->word];
+        size_t before = use ? use->link->value - use->block->start : 0;
+        if (!use || (before && !access->bytes.count)) /* a biased pointer may lie in any block */
+            continue;
+        struct sure_access *laid = &sure[layout->found.sure_count++];
+        *laid = (struct sure_access){.use = use, .site = access->site, .bytes = access->bytes, .fate = access->fate};
+        laid->bytes.start += (int64_t)before;
+        if (!access->site->reads)
+            continue;
+        laid->is_first = comes_first(layout, laid, access->written_before);
+        laid->reaches_uses = uses_among(layout, access->stored_into);
+    }
+}
+
+COMMON const struct accesses *accesses_find(struct call_facts *facts) {
+    static struct layout layout;
+    const struct reach *reach = facts->reach;
+    const struct launch *shape = &facts->event->launch;
+    layout.found = (struct accesses){.uses = uses, .sure = sure};
+    /* A library's PTX runs to megabytes, and its caller cannot mend its kernels. */
+    struct footprint *footprint = caller_site(&facts->caller)->is_from_library ? NULL : kernel_footprint(facts->kernel);
+    if (!footprint) {
+        assume_everything(&layout.found, reach);
+        return &layout.found;
+    }
+    layout.pointers = layout.stored_uses = 0;
+    for (const struct link *link = reach->links; link < reach->links + reach->count && !link->holder; link++)
+        layout.pointers |= has_word(link) ? (uint64_t)1 << link->offset / WORD : 0;
+    struct footprint_launch launch = {shape->grid, shape->block, facts->arguments, facts->kernel->argument_bytes,
+                                      layout.pointers};
+    layout.view = footprint_of(footprint, &launch);
+    lay_uses(&layout, reach);
+    add_unlisted(&layout, facts);
+    if (shape->shared_bytes <= SURE_SHARED_BYTES)
+        lay_sure(&layout);
+    else
+        layout.found.identity = 0;
+    return &layout.found;
 }

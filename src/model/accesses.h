@@ -20,6 +20,7 @@ struct pointer_use {
     const struct allocation *block;
     const struct link *link;
     struct byte_span may_read, may_write; /* cut to the block */
+    bool may_escape;                      /* later kernels may find its address in memory */
 };
 
 struct sure_access {
@@ -42,6 +43,7 @@ struct accesses {
      * the same as no other. */
     uint64_t identity;
     bool reads_elsewhere, writes_elsewhere; /* it may also touch any allocation that is not among the uses */
+    bool may_write_unexposed;               /* even one whose address no kernel has been seen to get from memory */
     /* It may be ordered with other work by means of its own: a polled flag, a lock, a programmatic dependency. */
     bool may_communicate;
 };

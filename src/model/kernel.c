@@ -2,8 +2,10 @@
 
 #include "src/base/alloc.h"
 #include "src/base/frequency.h"
+#include "src/footprint/footprint.h"
 #include "src/model/world.h"
 #include "src/site/program/demangle.h"
+#include "src/site/program/ownership.h"
 #include "src/site/program/variable.h"
 
 #include <string.h>
@@ -104,6 +106,22 @@ struct ptx_program *kernel_ptx(struct kernel *kernel) {
     unsigned gpu = world.device->architecture();
     kernel->has_unreadable_ptx = image_ptx_is_unreadable(kernel->image, gpu, kernel->mangled_name);
     return image_ptx(kernel->image, gpu);
+}
+
+RARE static struct footprint *sum_up(struct kernel *kernel) {
+    static struct parameter_place places[KERNEL_MOST_PARAMETERS];
+    struct footprint_kernel code = {kernel_ptx(kernel), kernel->mangled_name, places, kernel->parameter_count,
+                                    ownership_file_is_users};
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        places[i] = kernel->parameters[i].place;
+    return code.program ? footprint_create(&code) : NULL;
+}
+
+struct footprint *kernel_footprint(struct kernel *kernel) {
+    if (!kernel->is_summed_up)
+        kernel->footprint = sum_up(kernel);
+    kernel->is_summed_up = true;
+    return kernel->footprint;
 }
 
 COMMON bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsigned char *out) {

@@ -9,6 +9,7 @@
 #include "src/site/program/stack.h"
 #include "src/site/program/type.h"
 
+struct footprint;
 struct rehearsal_cache;
 
 struct kernel_parameter {
@@ -32,7 +33,9 @@ struct kernel {
     const char *mangled_name;
     bool has_signature;
     bool has_unreadable_ptx; /* as against none; known once kernel_ptx has been asked */
+    bool is_summed_up;       /* whether or not that gave a footprint */
     uint64_t launches;
+    struct footprint *footprint;
     struct kernel_words pointers; /* those of the words that are declared as pointers */
     struct kernel_words words;
     struct kernel_parameter *parameters;
@@ -47,6 +50,9 @@ struct kernel *kernel_create(const char *mangled_name, struct image *image, uint
 /* The PTX of the code that the current device runs for the kernel's image; null if there is none. May ask the driver.
  */
 struct ptx_program *kernel_ptx(struct kernel *kernel);
+
+/* Worked out when it is first asked for. Null if there is no PTX, or it cannot be followed. */
+struct footprint *kernel_footprint(struct kernel *kernel);
 
 /* Copies a launch's arguments side by side into `out`, which has room for `argument_bytes`. False if there are none. */
 bool kernel_pack(const struct kernel *kernel, const struct launch *launch, unsigned char *out);

@@ -38,14 +38,16 @@ void launch_observe(struct call_facts *facts) {
     facts->accesses = accesses_find(facts);
 }
 
-static void note_link(struct call_facts *facts, const struct link *link) {
-    struct allocation *target = registry_edit(link->target);
+static void note_use(struct call_facts *facts, const struct pointer_use *use) {
+    const struct link *link = use->link;
+    struct allocation *target = registry_edit(use->block);
+    bool may_write = use->may_write.start != use->may_write.end;
     allocation_note_use(facts, target);
-    target->exposed = true;
+    target->exposed |= may_write || use->may_escape;
     target->last_launch = facts->mark;
     if (link->space == SPACE_PINNED && facts->mark)
         order_note_gate(facts->mark);
-    if (!link_may_write(link))
+    if (!link_may_write(link) || !(may_write || use->may_escape))
         return;
     target->may_hold_results = true;
     target->has_padded_rows = false;
@@ -54,13 +56,12 @@ static void note_link(struct call_facts *facts, const struct link *link) {
 }
 
 COMMON void launch_begin(struct call_facts *facts) {
-    const struct reach *reach = facts->reach;
-    contents_note_launch(!reach || reach->is_opaque);
-    if (!reach)
+    const struct accesses *accesses = facts->accesses;
+    contents_note_launch(!accesses || accesses->may_write_unexposed);
+    if (!accesses)
         return;
-    for (const struct link *link = reach->links; link < reach->links + reach->count; link++)
-        if (link->target)
-            note_link(facts, link);
+    for (size_t i = 0; i < accesses->use_count; i++)
+        note_use(facts, &accesses->uses[i]);
     launch_history_add(facts);
     facts->kernel->launches++;
     /* Other threads' launches use the same buffers while this one runs. */

@@ -1,4 +1,7 @@
 libanalysis_la_SOURCES += \
+	src/ptx/calculate.c \
+	src/ptx/calculate.h \
+	src/ptx/call.h \
 	src/ptx/expression.c \
 	src/ptx/function.c \
 	src/ptx/image.c \

@@ -144,6 +144,18 @@ bool ptx_is_calculation(enum ptx_operation operation) {
     }
 }
 
+size_t ptx_source_count(enum ptx_operation operation) {
+    switch (operation) {
+    case PTX_SELECT:
+    case PTX_MULTIPLY_ADD: return 3;
+    case PTX_CONVERT:
+    case PTX_NEGATE:
+    case PTX_ABSOLUTE:
+    case PTX_NOT: return 1;
+    default: return 2;
+    }
+}
+
 static bool only_moves_bits(enum ptx_operation operation) {
     return operation == PTX_MOVE || operation == PTX_SELECT || operation == PTX_CONVERT_ADDRESS ||
            operation == PTX_LOAD || operation == PTX_STORE;

@@ -202,6 +202,9 @@ uint64_t ptx_literal_as(uint64_t bits, enum ptx_literal form, struct ptx_type ty
 /* Arithmetic, comparison, selection and conversion: one result, worked out from the other operands alone. */
 bool ptx_is_calculation(enum ptx_operation operation);
 
+/* How many operands a calculation has besides its result. */
+size_t ptx_source_count(enum ptx_operation operation);
+
 /* How many of the instruction's leading operands are registers that it writes. */
 size_t ptx_result_count(const struct ptx_code *code, const struct ptx_instruction *instruction);
 

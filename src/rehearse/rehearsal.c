@@ -4,6 +4,7 @@
 
 #include "src/base/alloc.h"
 #include "src/base/bits.h"
+#include "src/ptx/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,31 +48,7 @@ static enum truth guard_of(struct thread *thread, const struct activation_record
     return guard.bits & 1 ? IS_TRUE : IS_FALSE;
 }
 
-struct call {
-    const struct ptx_operand *result; /* or null */
-    const struct ptx_operand *target;
-    const struct ptx_operand *arguments;
-    size_t argument_count;
-};
-
-/* `call (result), target, (arguments), prototype`, of which all but the target may be missing. */
-static bool read_call(const struct activation_record *caller, struct call *call) {
-    size_t count = caller->instruction->operand_count;
-    if (!count)
-        return false;
-    const struct ptx_operand *operand = caller->code->operands + caller->instruction->first_operand;
-    const struct ptx_operand *end = operand + count;
-    *call = (struct call){.result = operand->is_in_list ? operand++ : NULL};
-    call->target = operand;
-    if (operand == end || (call->result && call->result->kind != PTX_FRAME))
-        return false;
-    for (call->arguments = ++operand; operand < end && operand->is_in_list; operand++, call->argument_count++)
-        if (operand->kind != PTX_FRAME)
-            return false;
-    return true;
-}
-
-static void clear_result(struct thread *thread, const struct activation_record *caller, const struct call *call) {
+static void clear_result(struct thread *thread, const struct activation_record *caller, const struct ptx_call *call) {
     for (size_t offset = 0; call->result && offset < call->result->index; offset += CELL_BYTES) {
         size_t cell = (caller->frame + call->result->number + offset) / CELL_BYTES;
         if (cell < STACK_CELLS)
@@ -79,7 +56,7 @@ static void clear_result(struct thread *thread, const struct activation_record *
     }
 }
 
-static void call_unknown(struct thread *thread, const struct activation_record *caller, const struct call *call) {
+static void call_unknown(struct thread *thread, const struct activation_record *caller, const struct ptx_call *call) {
     static const char *const harmless[] = {"vprintf", "malloc", "free"};
     const char *name = call->target->kind == PTX_NAME ? call->target->name : "";
     clear_result(thread, caller, call);
@@ -115,8 +92,8 @@ static void pop_frame(struct thread *thread, struct activation_record *function)
 }
 
 static void run_call(struct thread *thread, const struct activation_record *caller) {
-    struct call call;
-    if (!read_call(caller, &call)) {
+    struct ptx_call call;
+    if (!ptx_read_call(caller->code, caller->instruction, &call)) {
         give_up(thread);
         return;
     }

@@ -1,5 +1,5 @@
 /* Integer and address arithmetic on values that may be only partly known. */
-#include "src/ptx/integer.h"
+#include "src/ptx/calculate.h"
 #include "src/rehearse/rehearsal_state.h"
 
 #define LEAST_POINTER ((uint64_t)1 << 32)
@@ -72,44 +72,12 @@ static struct value offset_pointer(struct value a, struct value b, bool subtract
     return result;
 }
 
-static uint64_t product(const struct ptx_instruction *instruction, uint64_t a, uint64_t b) {
-    struct ptx_type type = instruction->type;
-    return instruction->product == PTX_HIGH ? integer_high_product(a, b, type.bits, type.is_signed) : a * b;
-}
-
-/* False for a division by zero, which PTX leaves to the machine. */
 static bool calculate(const struct ptx_instruction *instruction, uint64_t a, uint64_t b, uint64_t *out) {
-    bool is_signed = instruction->type.is_signed;
-    switch (instruction->operation) {
-    case PTX_ADD: *out = a + b; return true;
-    case PTX_SUBTRACT: *out = a - b; return true;
-    case PTX_MULTIPLY:
-    case PTX_MULTIPLY_ADD: *out = product(instruction, a, b); return true;
-    case PTX_DIVIDE: *out = integer_quotient(a, b, is_signed); return b != 0;
-    case PTX_REMAINDER: *out = integer_remainder(a, b, is_signed); return b != 0;
-    case PTX_NEGATE: *out = -a; return true;
-    case PTX_ABSOLUTE: *out = integer_absolute(a); return true;
-    case PTX_MINIMUM: *out = integer_minimum(a, b, is_signed); return true;
-    case PTX_MAXIMUM: *out = integer_maximum(a, b, is_signed); return true;
-    case PTX_AND: *out = a & b; return true;
-    case PTX_OR: *out = a | b; return true;
-    case PTX_XOR: *out = a ^ b; return true;
-    case PTX_NOT: *out = ~a; return true;
-    case PTX_SHIFT_LEFT: *out = integer_shift_left(a, b); return true;
-    case PTX_SHIFT_RIGHT: *out = integer_shift_right(a, b, is_signed); return true;
-    default: return false;
-    }
-}
-
-static bool holds(enum ptx_relation relation, uint64_t a, uint64_t b, struct ptx_type type) {
-    switch (relation) {
-    case PTX_EQUAL: return a == b;
-    case PTX_UNEQUAL: return a != b;
-    case PTX_LESS: return integer_is_less(a, b, type.is_signed);
-    case PTX_LESS_EQUAL: return !integer_is_less(b, a, type.is_signed);
-    case PTX_GREATER: return integer_is_less(b, a, type.is_signed);
-    default: return !integer_is_less(a, b, type.is_signed);
-    }
+    struct ptx_type type = instruction->type;
+    if (instruction->product != PTX_HIGH)
+        return ptx_calculate(instruction->operation, type, a, b, out);
+    *out = integer_high_product(a, b, type.bits, type.is_signed);
+    return true;
 }
 
 static struct value compare(const struct ptx_instruction *instruction, struct value a, struct value b) {
@@ -120,7 +88,7 @@ static struct value compare(const struct ptx_instruction *instruction, struct va
     bool is_equality = instruction->relation == PTX_EQUAL || instruction->relation == PTX_UNEQUAL;
     bool tests_for_null = is_equality && value_is_number(b) && b.bits == 0;
     if (are_known && are_comparable)
-        result = derived(holds(instruction->relation, a.bits, b.bits, instruction->type), a, b);
+        result = derived(ptx_compare(instruction->relation, instruction->type, a.bits, b.bits), a, b);
     else if (are_known && is_never_null && tests_for_null)
         result = derived(instruction->relation == PTX_UNEQUAL, a, b);
     result.suspects = result.siblings = 0;
@@ -168,23 +136,11 @@ static struct value choose(const struct value *sources) {
     return chosen;
 }
 
-static size_t sources_needed(enum ptx_operation operation) {
-    switch (operation) {
-    case PTX_SELECT:
-    case PTX_MULTIPLY_ADD: return 3;
-    case PTX_CONVERT:
-    case PTX_NEGATE:
-    case PTX_ABSOLUTE:
-    case PTX_NOT: return 1;
-    default: return 2;
-    }
-}
-
 struct value math_evaluate(const struct ptx_instruction *instruction, const struct value *sources, size_t count) {
     enum ptx_operation operation = instruction->operation;
     struct ptx_type type = instruction->type;
     struct ptx_type result_type = type;
-    if (count != sources_needed(operation))
+    if (count != ptx_source_count(operation))
         return (struct value){0};
     if (operation == PTX_SELECT)
         return value_as(choose(sources), type);

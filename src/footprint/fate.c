@@ -1,0 +1,139 @@
+/* Follows values back from where they end up to the loads that they came from, with the condition on which they get
+ * there. A load that is only selected when some flag is set, say, is used only then. */
+#include "src/footprint/walker.h"
+
+#include "src/base/alloc.h"
+
+#include <stdlib.h>
+
+struct destiny {
+    term_id when[FATE_USED + 1]; /* NO_TERM for never */
+    uint64_t stored_into;
+    bool is_pending;
+};
+
+struct pass {
+    struct terms *terms;
+    struct destiny *of;
+    size_t count; /* of the walk's own terms */
+};
+
+static bool may_hold_data(const struct pass *pass, term_id id) {
+    return pass->terms->items[id].origins & FROM_DATA;
+}
+
+/* A term that is ahead of its user is part of a cycle, and needs another look only when it learns something new. */
+static void add_fate(struct pass *pass, term_id id, enum value_fate fate, term_id when, bool is_ahead) {
+    struct destiny *destiny = &pass->of[id];
+    if (!when || when == TERM_FALSE || (is_ahead && destiny->when[fate]) || destiny->when[fate] == when)
+        return;
+    destiny->when[fate] = destiny->when[fate] ? term_or(pass->terms, destiny->when[fate], when) : when;
+    destiny->is_pending = true;
+}
+
+static void add_targets(struct pass *pass, term_id id, uint64_t words) {
+    pass->of[id].is_pending |= (words & ~pass->of[id].stored_into) != 0;
+    pass->of[id].stored_into |= words;
+}
+
+/* Masks and shifts pack fields, of which some may never have been set. */
+static bool moves_bits(const struct term *term, size_t operand) {
+    switch (term->kind) {
+    case TERM_SELECTION: return operand > 0;
+    case TERM_MIXED:
+    case TERM_EXTENSION:
+    case TERM_CARRIED:
+    case TERM_ALIAS: return true;
+    case TERM_CALCULATION:
+        return term->operation == PTX_AND || term->operation == PTX_OR || term->operation == PTX_SHIFT_LEFT ||
+               term->operation == PTX_SHIFT_RIGHT;
+    default: return false;
+    }
+}
+
+static void pass_back(struct pass *pass, term_id id) {
+    struct term term = pass->terms->items[id];
+    struct destiny destiny = pass->of[id];
+    pass->of[id].is_pending = false;
+    for (size_t i = 0; i < ARRAY_LENGTH(term.operands); i++) {
+        term_id operand = term.operands[i];
+        if (!may_hold_data(pass, operand))
+            continue;
+        term_id chosen = TERM_TRUE;
+        if (term.kind == TERM_SELECTION && i > 0)
+            chosen = i == 1 ? term.operands[0] : term_not(pass->terms, term.operands[0]);
+        add_targets(pass, operand, destiny.stored_into);
+        for (enum value_fate fate = FATE_MOVED; fate <= FATE_USED; fate++) {
+            term_id when = destiny.when[fate];
+            if (when && chosen != TERM_TRUE)
+                when = term_and(pass->terms, when, chosen);
+            add_fate(pass, operand, fate == FATE_MOVED && !moves_bits(&term, i) ? FATE_USED : fate, when,
+                     operand >= id);
+        }
+    }
+}
+
+static void add_end(struct pass *pass, struct sink sink, uint64_t words) {
+    if (!may_hold_data(pass, sink.term))
+        return;
+    add_fate(pass, sink.term, sink.fate, sink.when, false);
+    add_targets(pass, sink.term, words);
+}
+
+static void add_ends(struct pass *pass, const struct walker *walker) {
+    const struct summary *summary = walker->summary;
+    for (size_t i = 0; i < walker->sink_count; i++)
+        add_end(pass, walker->sinks[i], UINT64_MAX);
+    for (size_t i = 0; i < summary->access_count; i++) {
+        const struct summary_access *access = &summary->accesses[i];
+        enum value_fate fate = access->own_fate == FATE_USED ? FATE_USED : FATE_MOVED;
+        add_end(pass, (struct sink){access->address, access->reached, FATE_USED}, UINT64_MAX);
+        if (!(pass->terms->items[access->address].origins & (IN_FRAME | IN_SHARED)))
+            add_end(pass, (struct sink){access->stored, access->reached, fate}, summary_pointers_of(summary, access));
+    }
+}
+
+static bool calculates_with_staged(const struct pass *pass, const struct walker *walker) {
+    for (size_t i = 0; i < walker->staged_load_count; i++)
+        if (pass->of[walker->staged_loads[i]].when[FATE_USED])
+            return true;
+    for (size_t i = 0; i < walker->sink_count; i++) {
+        const struct term *term = &pass->terms->items[walker->sinks[i].term];
+        bool is_result = term->kind != TERM_LOADED && !moves_bits(term, 1) && term->origins & FROM_DATA;
+        if (walker->sinks[i].fate == FATE_STAGED && is_result)
+            return true;
+    }
+    return false;
+}
+
+void fate_find(struct walker *walker) {
+    enum { MOST_SWEEPS = 8 };
+    struct summary *summary = walker->summary;
+    struct pass pass = {walker->terms, alloc_zeroed(walker->terms->count, sizeof *pass.of), walker->terms->count};
+    add_ends(&pass, walker);
+    bool is_pending = true;
+    for (unsigned sweep = 0; is_pending && sweep < MOST_SWEEPS; sweep++) {
+        is_pending = false;
+        for (term_id id = (term_id)pass.count - 1; id > TERM_TRUE; id--)
+            if (pass.of[id].is_pending) {
+                pass_back(&pass, id);
+                is_pending = true;
+            }
+    }
+    bool stage_counts = calculates_with_staged(&pass, walker);
+    for (size_t i = 0; i < summary->access_count; i++) {
+        struct summary_access *access = &summary->accesses[i];
+        const struct destiny *destiny = &pass.of[access->loaded];
+        access->fate_when[FATE_USED] = destiny->when[FATE_USED];
+        access->fate_when[FATE_MOVED] = destiny->when[FATE_MOVED];
+        access->fate_when[FATE_STAGED] = stage_counts ? destiny->when[FATE_STAGED] : NO_TERM;
+        access->stored_into = is_pending ? UINT64_MAX : destiny->stored_into;
+        /* Whoever acts on an ordered read may be waiting for someone else's write. */
+        summary->may_communicate |= access->site.is_ordered && access->site.reads && destiny->stored_into == UINT64_MAX;
+        if (access->own_fate == FATE_USED) {
+            access->fate_when[FATE_USED] = TERM_TRUE;
+            access->stored_into |= summary_pointers_of(summary, access);
+        }
+    }
+    free(pass.of);
+}

@@ -1,0 +1,229 @@
+#include "src/footprint/flow.h"
+
+#include "src/base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each block has two edges, numbered 2 * block and one more. */
+struct builder {
+    struct flow *flow;
+    uint32_t *order; /* reverse postorder */
+    uint32_t reached;
+    uint32_t *first_edge_into, *next_edge;
+    uint32_t *stack;
+};
+
+static bool ends_block(enum ptx_operation operation) {
+    return operation == PTX_BRANCH || operation == PTX_RETURN || operation == PTX_EXIT || operation == PTX_TRAP;
+}
+
+static uint32_t target_of(const struct flow *flow, uint32_t edge) {
+    return edge % 2 ? flow->blocks[edge / 2].beside : flow->blocks[edge / 2].taken;
+}
+
+static uint32_t *none_for_each(size_t count) {
+    return memset(alloc_resize(NULL, count + 1, sizeof(uint32_t)), 0xff, (count + 1) * sizeof(uint32_t));
+}
+
+static void link_blocks(struct flow *flow, const uint32_t *block_at) {
+    for (uint32_t i = 0; i <= flow->end; i++) {
+        struct flow_block *block = &flow->blocks[i];
+        const struct ptx_instruction *last =
+            block->end > block->start ? &flow->code->instructions[block->end - 1] : NULL;
+        bool jumps = last && ends_block(last->operation);
+        bool falls = i < flow->end && (!jumps || last->guard.kind != PTX_OPAQUE);
+        block->taken = !jumps ? NO_BLOCK : last->operation == PTX_BRANCH ? block_at[last->target] : flow->end;
+        block->beside = falls ? i + 1 : NO_BLOCK;
+        block->rank = block->dominator = block->first = block->next = block->loop = NO_BLOCK;
+    }
+}
+
+static void find_blocks(struct flow *flow) {
+    const struct ptx_code *code = flow->code;
+    uint32_t count = (uint32_t)code->instruction_count;
+    uint32_t *block_at = alloc_zeroed(count + 1, sizeof *block_at);
+    block_at[0] = block_at[count] = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        block_at[i + 1] |= ends_block(code->instructions[i].operation);
+        if (code->instructions[i].operation == PTX_BRANCH)
+            block_at[code->instructions[i].target] = 1;
+    }
+    for (uint32_t i = 0; i <= count; i++)
+        if (block_at[i])
+            block_at[i] = ++flow->end;
+    flow->blocks = alloc_zeroed(flow->end + 1, sizeof *flow->blocks);
+    for (uint32_t i = 0; i <= count; i++)
+        if (block_at[i])
+            flow->blocks[block_at[i] - 1].end = flow->blocks[block_at[i]].start = flow->blocks[block_at[i]].end = i;
+    link_blocks(flow, block_at);
+    free(block_at);
+}
+
+/* Depth first, with the edge that each block on the stack is to follow next. */
+static void rank_blocks(struct builder *builder) {
+    struct flow *flow = builder->flow;
+    unsigned char *followed = alloc_zeroed(flow->end + 1, 1);
+    uint32_t unranked = flow->end + 1;
+    size_t depth = 0;
+    builder->stack[depth++] = 0;
+    while (depth) {
+        uint32_t block = builder->stack[depth - 1];
+        if (followed[block] == 2) {
+            builder->order[--unranked] = block;
+            depth--;
+            continue;
+        }
+        uint32_t edge = 2 * block + followed[block]++;
+        uint32_t target = target_of(flow, edge);
+        if (target == NO_BLOCK)
+            continue;
+        if (builder->first_edge_into[target] == NO_BLOCK)
+            builder->stack[depth++] = target;
+        builder->next_edge[edge] = builder->first_edge_into[target];
+        builder->first_edge_into[target] = edge;
+    }
+    builder->reached = flow->end + 1 - unranked;
+    memmove(builder->order, builder->order + unranked, builder->reached * sizeof *builder->order);
+    for (uint32_t i = 0; i < builder->reached; i++)
+        flow->blocks[builder->order[i]].rank = i;
+    free(followed);
+}
+
+uint32_t flow_common_dominator(const struct flow *flow, uint32_t a, uint32_t b) {
+    while (a != b) {
+        if (flow->blocks[a].rank > flow->blocks[b].rank)
+            a = flow->blocks[a].dominator;
+        else
+            b = flow->blocks[b].dominator;
+    }
+    return a;
+}
+
+static bool dominates(const struct flow *flow, uint32_t a, uint32_t b) {
+    return a <= 1 ? a <= b : flow_common_dominator(flow, a, b) == a;
+}
+
+/* Edges that lead back change nothing, if every loop is entered by its header. */
+static void find_dominators(const struct builder *builder) {
+    struct flow *flow = builder->flow;
+    for (uint32_t rank = 1; rank < builder->reached; rank++) {
+        uint32_t *dominator = &flow->blocks[builder->order[rank]].dominator;
+        for (uint32_t edge = builder->first_edge_into[builder->order[rank]]; edge != NO_BLOCK;
+             edge = builder->next_edge[edge])
+            if (flow->blocks[edge / 2].rank < rank)
+                *dominator = *dominator == NO_BLOCK ? edge / 2 : flow_common_dominator(flow, *dominator, edge / 2);
+    }
+}
+
+/* Takes a block into the loop, or the outermost inner loop that holds it. */
+static void claim(struct builder *builder, uint32_t block, uint32_t header, size_t *depth) {
+    struct flow_block *blocks = builder->flow->blocks;
+    while (blocks[block].loop != NO_BLOCK)
+        block = blocks[block].loop;
+    if (block == header)
+        return;
+    blocks[block].loop = header;
+    builder->stack[(*depth)++] = block;
+}
+
+static bool gather_loop(struct builder *builder, uint32_t header) {
+    struct flow *flow = builder->flow;
+    size_t depth = 0;
+    for (uint32_t edge = builder->first_edge_into[header]; edge != NO_BLOCK; edge = builder->next_edge[edge]) {
+        if (flow->blocks[edge / 2].rank < flow->blocks[header].rank)
+            continue;
+        if (!dominates(flow, header, edge / 2))
+            return false;
+        flow->blocks[header].is_header = true;
+        claim(builder, edge / 2, header, &depth);
+    }
+    while (depth) {
+        uint32_t block = builder->stack[--depth];
+        for (uint32_t edge = builder->first_edge_into[block]; edge != NO_BLOCK; edge = builder->next_edge[edge])
+            claim(builder, edge / 2, header, &depth);
+    }
+    return true;
+}
+
+static bool find_loops(struct builder *builder) {
+    struct flow_block *blocks = builder->flow->blocks;
+    for (uint32_t rank = builder->reached - 1; rank > 0; rank--)
+        if (!gather_loop(builder, builder->order[rank]))
+            return false;
+    for (uint32_t rank = builder->reached - 1; rank > 0; rank--) {
+        struct flow_block *block = &blocks[builder->order[rank]];
+        block->loop = block->loop == NO_BLOCK ? 0 : block->loop;
+        block->next = blocks[block->loop].first;
+        blocks[block->loop].first = builder->order[rank];
+    }
+    return true;
+}
+
+bool flow_is_in_loop(const struct flow *flow, uint32_t block, uint32_t header) {
+    while (block != header && block != NO_BLOCK)
+        block = flow->blocks[block].loop;
+    return block == header;
+}
+
+static void note_operand(struct flow *flow, const uint32_t *written_in, const struct ptx_operand *operand,
+                         uint32_t block) {
+    if (operand->kind != PTX_REGISTER || flow->variable_of[operand->index] != NO_VARIABLE)
+        return;
+    unsigned writes = flow->code->writes[operand->index];
+    uint32_t writer = written_in[operand->index];
+    bool follows_its_write = writer != NO_BLOCK && dominates(flow, writer, block);
+    if (writes > 1 || (writes == 1 && !follows_its_write))
+        flow->variable_of[operand->index] = flow->variable_count++;
+}
+
+static void find_variables(const struct builder *builder) {
+    struct flow *flow = builder->flow;
+    const struct ptx_code *code = flow->code;
+    uint32_t *written_in = none_for_each(code->register_count);
+    flow->variable_of = none_for_each(code->register_count);
+    for (const uint32_t *block = builder->order; block < builder->order + builder->reached; block++)
+        for (uint32_t at = flow->blocks[*block].start; at < flow->blocks[*block].end; at++) {
+            const struct ptx_instruction *instruction = &code->instructions[at];
+            const struct ptx_operand *operands = &code->operands[instruction->first_operand];
+            size_t results = ptx_result_count(code, instruction);
+            note_operand(flow, written_in, &instruction->guard, *block);
+            for (size_t i = instruction->operand_count; i-- > 0;) {
+                if (i < results && operands[i].kind == PTX_REGISTER && instruction->guard.kind == PTX_OPAQUE)
+                    written_in[operands[i].index] = *block;
+                note_operand(flow, written_in, &operands[i], *block);
+            }
+        }
+    free(written_in);
+}
+
+struct flow *flow_create(const struct ptx_code *code) {
+    for (size_t i = 0; i < code->instruction_count; i++)
+        if (code->instructions[i].operation == PTX_JUMP_TABLE)
+            return NULL;
+    struct flow *flow = alloc_zeroed(1, sizeof *flow);
+    flow->code = code;
+    find_blocks(flow);
+    size_t count = flow->end + 1;
+    struct builder builder = {
+        flow, none_for_each(count), 0, none_for_each(count), none_for_each(2 * count), none_for_each(count)};
+    rank_blocks(&builder);
+    find_dominators(&builder);
+    bool is_nested = find_loops(&builder);
+    if (is_nested)
+        find_variables(&builder);
+    free(builder.order);
+    free(builder.first_edge_into);
+    free(builder.next_edge);
+    free(builder.stack);
+    if (is_nested)
+        return flow;
+    flow_destroy(flow);
+    return NULL;
+}
+
+void flow_destroy(struct flow *flow) {
+    free(flow->blocks);
+    free(flow->variable_of);
+    free(flow);
+}

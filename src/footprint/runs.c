@@ -1,0 +1,134 @@
+#include "src/footprint/runs.h"
+
+static bool is_same_use(const struct footprint_access *a, const struct footprint_access *b) {
+    return a->word == b->word && a->site->reads == b->site->reads && a->site->writes == b->site->writes;
+}
+
+static bool are_alike(const struct footprint_access *a, const struct footprint_access *b) {
+    uint64_t own = (uint64_t)1 << a->word;
+    return is_same_use(a, b) && a->fate == b->fate && a->site->is_ordered == b->site->is_ordered &&
+           a->site->size == b->site->size && (a->written_before & own) == (b->written_before & own);
+}
+
+static void close_gaps(struct byte_runs *runs) {
+    if (runs->count > 1 && runs->stride > runs->width)
+        return;
+    *runs = (struct byte_runs){runs->start, byte_runs_end(runs) - runs->start, 0, 1};
+}
+
+/* Makes `a` the union, if that is one set of runs. It starts no later than `b`. */
+static bool unite(struct byte_runs *a, const struct byte_runs *b) {
+    int64_t distance = b->start - a->start;
+    int64_t reach = byte_runs_end(b) - a->start;
+    if (a->count == 1 && (reach <= a->width || (b->count == 1 && distance <= a->width))) {
+        a->width = reach > a->width ? reach : a->width;
+        return true;
+    }
+    if (a->count == b->count && a->stride == b->stride && distance <= a->width) {
+        a->width = distance + b->width > a->width ? distance + b->width : a->width;
+        close_gaps(a);
+        return true;
+    }
+    int64_t stride = a->count > 1 ? a->stride : b->stride;
+    bool is_in_step = stride && (b->count == 1 || b->stride == stride) && distance % stride == 0;
+    if (!is_in_step || a->width != b->width || distance / stride > a->count)
+        return false;
+    a->stride = stride;
+    a->count = distance / stride + b->count > a->count ? distance / stride + b->count : a->count;
+    return true;
+}
+
+/* The site that stays is the one that reaches furthest, which is the one to show for an overrun. */
+static bool absorb(struct footprint_access *access, const struct footprint_access *other) {
+    if (!are_alike(access, other) || !access->bytes.count != !other->bytes.count)
+        return false;
+    bool is_lower = access->bytes.start < other->bytes.start ||
+                    (access->bytes.start == other->bytes.start && access->bytes.width >= other->bytes.width);
+    struct byte_runs united = is_lower ? access->bytes : other->bytes;
+    if (united.count && !unite(&united, is_lower ? &other->bytes : &access->bytes))
+        return false;
+    if (byte_runs_end(&other->bytes) >= byte_runs_end(&access->bytes))
+        access->site = other->site;
+    access->bytes = united;
+    access->written_before |= other->written_before;
+    access->stored_into |= other->stored_into;
+    return true;
+}
+
+static bool is_between_others(const struct sure_list *list, const struct footprint_access *access) {
+    bool has_lower = false;
+    bool has_higher = false;
+    for (const struct footprint_access *other = list->items; other < list->items + list->count; other++) {
+        if (other == access || !is_same_use(access, other) || !other->bytes.count)
+            continue;
+        has_lower |= !access->bytes.count || other->bytes.start <= access->bytes.start;
+        has_higher |= !access->bytes.count || byte_runs_end(&other->bytes) >= byte_runs_end(&access->bytes);
+    }
+    return has_lower && has_higher;
+}
+
+static void insert(struct sure_list *list, struct footprint_access access) {
+    for (size_t i = 0; i < list->count;) {
+        if (absorb(&access, &list->items[i])) {
+            list->items[i] = list->items[--list->count];
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+    if (list->count < FOOTPRINT_MOST_SURE) {
+        list->items[list->count++] = access;
+        return;
+    }
+    for (size_t i = is_between_others(list, &access) ? 0 : list->count; i-- > 0;)
+        if (is_between_others(list, &list->items[i])) {
+            list->items[i] = access;
+            return;
+        }
+}
+
+/* False if the runs cannot take in another axis. */
+static bool spread(struct byte_runs *runs, int64_t step, int64_t extent) {
+    if (runs->count == 1) {
+        runs->stride = step;
+        runs->count = extent + 1;
+        close_gaps(runs);
+        return true;
+    }
+    if (step % runs->stride || step / runs->stride > runs->count)
+        return false;
+    runs->count += step / runs->stride * extent;
+    return true;
+}
+
+static int64_t size_of(int64_t slope) {
+    return slope < 0 ? -slope : slope;
+}
+
+/* Axes that do not fit into one set of runs are taken at their two ends alone. */
+void runs_add(struct sure_list *list, struct footprint_access access, const struct box *box,
+              const struct affine *offset) {
+    if (!offset) {
+        insert(list, access);
+        return;
+    }
+    access.bytes = (struct byte_runs){(int64_t)affine_range(box, offset).least, access.site->size, 0, 1};
+    int64_t left_out = 0;
+    for (unsigned taken = 0;;) {
+        size_t next = AXIS_COUNT;
+        for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
+            bool is_finer = next == AXIS_COUNT || size_of(offset->slope[axis]) < size_of(offset->slope[next]);
+            if (offset->slope[axis] && !(taken >> axis & 1) && is_finer)
+                next = axis;
+        }
+        if (next == AXIS_COUNT)
+            break;
+        taken |= 1U << next;
+        if (!spread(&access.bytes, size_of(offset->slope[next]), box->extent[next]))
+            left_out += size_of(offset->slope[next]) * box->extent[next];
+    }
+    insert(list, access);
+    access.bytes.start += left_out;
+    if (left_out)
+        insert(list, access);
+}

@@ -1,0 +1,18 @@
+/* A launch's sure accesses, as a short list of runs of bytes. It may leave bytes out, but never a pointer's lowest or
+ * highest, and never puts one in. */
+#ifndef PTRGUARD_FOOTPRINT_RUNS_H
+#define PTRGUARD_FOOTPRINT_RUNS_H
+
+#include "src/footprint/affine.h"
+#include "src/footprint/footprint.h"
+
+struct sure_list {
+    struct footprint_access items[FOOTPRINT_MOST_SURE];
+    size_t count;
+};
+
+/* Adds the access at every point of the box, given an exact offset. With none, adds that it is made somewhere. */
+void runs_add(struct sure_list *list, struct footprint_access access, const struct box *box,
+              const struct affine *offset);
+
+#endif

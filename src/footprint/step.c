@@ -1,0 +1,266 @@
+/* Makes a term of each instruction's result. */
+#include "src/footprint/walker.h"
+
+#include "src/base/alloc.h"
+#include "src/ptx/integer.h"
+
+#include <string.h>
+
+term_id step_unknown(struct walker *walker, unsigned bits, unsigned origins) {
+    return term_add(walker->terms, (struct term){.bits = (unsigned char)bits,
+                                                 .level = (unsigned char)walker->level,
+                                                 .origins = (unsigned char)origins});
+}
+
+static term_id read_register(struct walker *walker, uint32_t index) {
+    struct activation *function = walker->function;
+    uint32_t variable = function->flow->variable_of[index];
+    if (variable != NO_VARIABLE)
+        return walker->state->variables[variable];
+    struct held_term *held = &function->registers[index];
+    for (; function->blocks[held->loop].last_round; held->loop = function->flow->blocks[held->loop].loop)
+        held->term = induction_leave(walker, &function->blocks[held->loop], held->term);
+    return held->term;
+}
+
+static unsigned register_bits(const struct walker *walker, const struct ptx_operand *operand) {
+    unsigned bits = walker->function->flow->code->registers[operand->index].bits;
+    return bits && bits < 64 ? bits : 64;
+}
+
+static term_id register_operand(struct walker *walker, const struct ptx_operand *operand) {
+    term_id term = read_register(walker, operand->index);
+    if (!term)
+        return step_unknown(walker, register_bits(walker, operand), 0);
+    if (operand->is_negated)
+        return term_not(walker->terms, term);
+    if (!operand->number)
+        return term;
+    return term_calculate(walker->terms, PTX_ADD, unsigned_type(register_bits(walker, operand)), term,
+                          term_number(walker->terms, operand->number));
+}
+
+static term_id named_operand(struct walker *walker, const struct ptx_operand *operand) {
+    enum ptx_space space = ptx_variable_space(walker->kernel->program, operand->name);
+    return step_unknown(walker, 64, space == PTX_SHARED ? IN_SHARED : space == PTX_GENERIC ? 0 : IN_VARIABLE);
+}
+
+term_id step_operand(struct walker *walker, const struct ptx_operand *operand) {
+    struct terms *terms = walker->terms;
+    const struct ptx_instruction *instruction = walker->function->instruction;
+    switch (operand->kind) {
+    case PTX_REGISTER: return register_operand(walker, operand);
+    case PTX_NUMBER:
+        if (instruction->type.is_float && !operand->is_address)
+            return term_number(terms, ptx_literal_as(operand->number, operand->literal, instruction->type));
+        return term_number(terms, instruction->type.bits == 1 ? operand->number != 0 : operand->number);
+    case PTX_FRAME:
+        return term_make(terms, (struct term){.kind = TERM_PLACE,
+                                              .bits = 64,
+                                              .number = walker->function->frame + operand->number,
+                                              .origins = IN_FRAME});
+    case PTX_SPECIAL:
+        return term_make(terms, (struct term){.kind = TERM_SPECIAL, .bits = 32, .number = operand->index});
+    case PTX_IN_SHARED: return step_unknown(walker, 64, IN_SHARED);
+    case PTX_NAME: return named_operand(walker, operand);
+    default: return step_unknown(walker, 64, 0);
+    }
+}
+
+term_id step_guard(struct walker *walker) {
+    const struct ptx_operand *guard = &walker->function->instruction->guard;
+    return guard->kind == PTX_OPAQUE ? TERM_TRUE : register_operand(walker, guard);
+}
+
+static term_id block_reached(struct walker *walker) {
+    struct terms *terms = walker->terms;
+    return term_and(terms, term_and(terms, walker->context, walker->reached), walker->state->alive);
+}
+
+term_id step_reached(struct walker *walker) {
+    return term_and(walker->terms, block_reached(walker), step_guard(walker));
+}
+
+/* A branch's own guard does not decide whether it is looked at. */
+void step_sink(struct walker *walker, term_id term, enum value_fate fate) {
+    if (walker_term(walker, term).kind == TERM_NUMBER)
+        return;
+    term_id when = fate == FATE_USED ? block_reached(walker) : step_reached(walker);
+    *ARRAY_APPEND(walker->sinks, walker->sink_count) = (struct sink){term, when, fate};
+}
+
+term_id step_staged_load(struct walker *walker, term_id term) {
+    return *ARRAY_APPEND(walker->staged_loads, walker->staged_load_count) = term;
+}
+
+void step_write(struct walker *walker, const struct ptx_operand *result, term_id term, struct ptx_type type) {
+    if (result->kind != PTX_REGISTER)
+        return;
+    struct activation *function = walker->function;
+    uint32_t variable = function->flow->variable_of[result->index];
+    if (type.bits && type.bits < register_bits(walker, result))
+        term = term_extend(walker->terms, term, type, register_bits(walker, result));
+    if (variable == NO_VARIABLE)
+        function->registers[result->index] = (struct held_term){term, function->loop->header};
+    else
+        walker->state->variables[variable] =
+            term_select(walker->terms, step_guard(walker), term, walker->state->variables[variable]);
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Any number of operands, three to a term. */
+static term_id unknown_of(struct walker *walker, enum term_kind kind, const struct ptx_operand *sources, size_t count) {
+    struct term term = {.kind = kind, .bits = 64, .level = (unsigned char)walker->level};
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (sources[i].kind == PTX_NUMBER)
+            continue;
+        if (filled == ARRAY_LENGTH(term.operands)) {
+            term.operands[0] = term_add(walker->terms, term);
+            filled = 1;
+        }
+        term.operands[filled++] = step_operand(walker, &sources[i]);
+    }
+    if (count > 1 && kind == TERM_MIXED && walker->function->instruction->type.bits == 64)
+        term.origins = FROM_MEMORY;
+    return term_add(walker->terms, term);
+}
+
+struct step {
+    const struct ptx_instruction *instruction;
+    const struct ptx_operand *operands;
+    size_t results, count;
+};
+
+static void step_unfollowed(struct walker *walker, const struct step *step) {
+    const char *opcode = step->instruction->opcode;
+    bool moves_bits =
+        step->instruction->operation == PTX_MOVE || starts_with(opcode, "prmt") || starts_with(opcode, "bfi");
+    term_id term = unknown_of(walker, moves_bits ? TERM_MIXED : TERM_UNKNOWN, step->operands + step->results,
+                              step->count - step->results);
+    if (step->results == 1 && step->operands->kind == PTX_REGISTER)
+        walker->terms->items[term].bits = (unsigned char)register_bits(walker, step->operands);
+    for (size_t i = 0; i < step->results; i++)
+        step_write(walker, &step->operands[i], term, unsigned_type(0));
+}
+
+/* A barrier of the whole block keeps threads in step, and shuffles pass values. The rest can make any order. */
+static void step_synchronize(struct walker *walker, const struct step *step) {
+    const char *opcode = step->instruction->opcode;
+    bool is_barrier = starts_with(opcode, "bar");
+    bool is_partial = strstr(opcode, "arrive") || strstr(opcode, "cluster") || (step->count > 1 && !step->results);
+    bool is_fence = strstr(opcode, "membar") || strstr(opcode, "fence") || strstr(opcode, "mbarrier");
+    walker->summary->may_communicate |= (is_barrier && is_partial) || is_fence || starts_with(opcode, "griddep");
+    if (!step->results || step->results == step->count)
+        return;
+    term_id given = step_operand(walker, &step->operands[step->results]);
+    struct term passed = walker_term(walker, given);
+    step_sink(walker, given, FATE_STAGED);
+    term_id taken = step_staged_load(walker, step_unknown(walker, 32, passed.origins));
+    walker->terms->items[taken].words = passed.words;
+    for (size_t i = 0; i < step->results; i++)
+        step_write(walker, &step->operands[i], taken, unsigned_type(0));
+}
+
+static term_id multiply(struct walker *walker, const struct ptx_instruction *instruction, const term_id *sources) {
+    struct terms *terms = walker->terms;
+    struct ptx_type type = instruction->type;
+    term_id a = sources[0];
+    term_id b = sources[1];
+    if (instruction->product == PTX_WIDE && type.bits <= 32) {
+        a = term_extend(terms, a, type, 2 * type.bits);
+        b = term_extend(terms, b, type, 2 * type.bits);
+        type.bits *= 2;
+    }
+    struct term high = {.kind = TERM_HIGH_PRODUCT, .bits = type.bits, .is_signed = type.is_signed, .operands = {a, b}};
+    term_id product =
+        instruction->product == PTX_HIGH ? term_make(terms, high) : term_calculate(terms, PTX_MULTIPLY, type, a, b);
+    return sources[2] ? term_calculate(terms, PTX_ADD, type, product, sources[2]) : product;
+}
+
+static term_id convert_address(struct walker *walker, enum ptx_space space, term_id address) {
+    if (space == PTX_SHARED || space == PTX_CONSTANT)
+        return step_unknown(walker, 64, space == PTX_SHARED ? IN_SHARED : IN_VARIABLE);
+    return address;
+}
+
+static term_id calculate(struct walker *walker, const struct ptx_instruction *instruction, const term_id *sources) {
+    struct terms *terms = walker->terms;
+    struct ptx_type type = instruction->type;
+    switch (instruction->operation) {
+    case PTX_MOVE: return sources[0];
+    case PTX_CONVERT_ADDRESS: return convert_address(walker, instruction->space, sources[0]);
+    case PTX_CONVERT: return term_extend(terms, sources[0], instruction->source_type, type.bits);
+    case PTX_SELECT: return term_select(terms, sources[2], sources[0], sources[1]);
+    case PTX_COMPARE: return term_compare(terms, instruction->relation, type, sources[0], sources[1]);
+    case PTX_MULTIPLY:
+    case PTX_MULTIPLY_ADD: return multiply(walker, instruction, sources);
+    case PTX_NEGATE: return term_calculate(terms, PTX_SUBTRACT, type, TERM_FALSE, sources[0]);
+    default: return term_calculate(terms, instruction->operation, type, sources[0], sources[1]);
+    }
+}
+
+static bool is_followed(const struct step *step) {
+    enum ptx_operation operation = step->instruction->operation;
+    bool passes_on = operation == PTX_MOVE || operation == PTX_CONVERT_ADDRESS;
+    return step->results == 1 && (passes_on || ptx_is_calculation(operation)) &&
+           step->count == 1 + (passes_on ? 1 : ptx_source_count(operation));
+}
+
+static void step_calculate(struct walker *walker, const struct step *step) {
+    const struct ptx_instruction *instruction = step->instruction;
+    term_id sources[3] = {0};
+    for (size_t i = 1; i < step->count; i++)
+        sources[i - 1] = step_operand(walker, &step->operands[i]);
+    struct ptx_type type = instruction->operation == PTX_CONVERT ? instruction->type : unsigned_type(0);
+    step_write(walker, step->operands, calculate(walker, instruction, sources), type);
+}
+
+static bool has_address(const struct step *step) {
+    for (size_t i = step->results; i < step->count; i++)
+        if (step->operands[i].is_address)
+            return true;
+    return false;
+}
+
+static void step_access(struct walker *walker, const struct step *step) {
+    enum ptx_operation operation = step->instruction->operation;
+    bool starts_with_address = step->operands[step->results].is_address;
+    if (starts_with_address && operation == PTX_LOAD) {
+        step_load(walker);
+    } else if (starts_with_address && operation == PTX_STORE && !step->results && step->count > 1) {
+        step_store(walker);
+    } else if (starts_with_address && (operation == PTX_ATOMIC || operation == PTX_REDUCE)) {
+        step_atomic(walker);
+    } else {
+        walker->summary->may_communicate |= operation == PTX_SYNCHRONIZE;
+        step_other_access(walker);
+    }
+}
+
+void step_execute_one(struct walker *walker) {
+    const struct ptx_code *code = walker->function->flow->code;
+    const struct ptx_instruction *instruction = walker->function->instruction;
+    struct step step = {instruction, code->operands + instruction->first_operand, ptx_result_count(code, instruction),
+                        instruction->operand_count};
+    switch (instruction->operation) {
+    case PTX_NOTHING:
+    case PTX_BRANCH:
+    case PTX_RETURN:
+    case PTX_EXIT:
+    case PTX_TRAP: return;
+    case PTX_CALL: call_walk(walker); return;
+    default: break;
+    }
+    if (has_address(&step))
+        step_access(walker, &step);
+    else if (instruction->operation == PTX_SYNCHRONIZE)
+        step_synchronize(walker, &step);
+    else if (is_followed(&step))
+        step_calculate(walker, &step);
+    else
+        step_unfollowed(walker, &step);
+}

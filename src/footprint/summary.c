@@ -1,0 +1,169 @@
+/* Walks a kernel, and then works out what holds for all its launches. */
+#include "src/footprint/walker.h"
+
+#include "src/base/alloc.h"
+
+#include <stdlib.h>
+
+enum { MOST_STEPS = 100000 };
+
+static bool has_other_home(const struct term *address) {
+    return address->origins & (IN_FRAME | IN_SHARED | IN_VARIABLE);
+}
+
+uint64_t summary_pointers_of(const struct summary *summary, const struct summary_access *access) {
+    const struct term *address = &summary->terms.items[access->address];
+    return address->words | (address->origins & FROM_MEMORY ? summary->spilled_words | FOOTPRINT_ANY_POINTER : 0);
+}
+
+/* A loop's pointer shows where it may point only once the loop is closed. False if one got into a frame unforeseen. */
+static bool keep_global_accesses(struct summary *summary) {
+    size_t kept = 0;
+    for (size_t i = 0; i < summary->access_count; i++) {
+        struct summary_access access = summary->accesses[i];
+        const struct term *address = &summary->terms.items[access.address];
+        if (address->origins & IN_FRAME && access.site.writes && !access.was_in_frame)
+            return false;
+        access.has_other_home = has_other_home(address);
+        if (access.site.writes && !(address->origins & (IN_FRAME | IN_SHARED) && !address->words)) {
+            const struct term *stored = &summary->terms.items[access.stored];
+            uint64_t words = stored->origins & FROM_FRAME ? UINT64_MAX : stored->words;
+            words |= stored->origins & FROM_MEMORY ? summary->spilled_words | FOOTPRINT_ANY_POINTER : 0;
+            summary->escaping_words |= access.site.is_float ? 0 : words;
+        }
+        bool polls_variable = address->origins & IN_VARIABLE && access.site.is_ordered;
+        if (!access.has_other_home || summary_pointers_of(summary, &access) || polls_variable || access.stored)
+            summary->accesses[kept++] = access;
+    }
+    summary->access_count = kept;
+    return true;
+}
+
+static void find_spills(const struct walker *walker) {
+    for (size_t i = 0; i < walker->sink_count; i++) {
+        struct term term = walker_term(walker, walker->sinks[i].term);
+        if (walker->sinks[i].fate == FATE_STAGED)
+            walker->summary->spilled_words |= term.origins & FROM_FRAME ? ~FOOTPRINT_ANY_POINTER : term.words;
+    }
+}
+
+/* A write to the address that was just read cannot come first, in whichever round. */
+static uint64_t written_later_in_nest(const struct summary *summary, size_t index) {
+    enum { MOST_LOOKED_AT = 256 };
+    const struct summary_access *read = &summary->accesses[index];
+    uint64_t words = 0;
+    for (size_t i = index + 1; i < summary->access_count && summary->accesses[i].nest == read->nest; i++) {
+        const struct summary_access *later = &summary->accesses[i];
+        if (i - index > MOST_LOOKED_AT)
+            return UINT64_MAX;
+        if (later->site.writes && (later->address != read->address || later->reached != read->reached))
+            words |= summary_pointers_of(summary, later);
+    }
+    return words;
+}
+
+static void find_earlier_writes(struct summary *summary) {
+    uint64_t written = summary->writes_anything ? UINT64_MAX : 0;
+    for (size_t i = 0; summary->may_communicate && i < summary->access_count; i++) {
+        const struct summary_access *access = &summary->accesses[i];
+        if (access->site.writes && access->own_fate != FATE_USED)
+            written |= summary_pointers_of(summary, access);
+    }
+    for (size_t i = 0; i < summary->access_count; i++) {
+        struct summary_access *access = &summary->accesses[i];
+        access->written_before = written;
+        if (access->site.reads && access->nest)
+            access->written_in_earlier_rounds = written_later_in_nest(summary, i);
+        if (access->site.writes)
+            written |= summary_pointers_of(summary, access);
+    }
+}
+
+enum role { ROLE_NONE, ROLE_ADDED, ROLE_DECISIVE };
+
+static enum role role_of_operand(const struct term *term, size_t operand, enum role role) {
+    bool is_added = term_is_operation(term, PTX_ADD) || (term_is_operation(term, PTX_SUBTRACT) && operand == 0);
+    bool is_passed_on = term->kind == TERM_ALIAS || (term->kind == TERM_SELECTION && operand > 0);
+    if (term->kind <= TERM_LOADED || (term->kind == TERM_CARRIED && operand > 0))
+        return ROLE_NONE;
+    return term->bits == 64 && (is_added || is_passed_on || term->kind == TERM_CARRIED) ? role : ROLE_DECISIVE;
+}
+
+struct role_search {
+    unsigned char *roles;
+    term_id *pending;
+    size_t count;
+};
+
+static void give_role(struct role_search *search, term_id id, enum role role) {
+    if (search->roles[id] >= role)
+        return;
+    search->roles[id] = role;
+    *ARRAY_APPEND(search->pending, search->count) = id;
+}
+
+/* Launches that differ only in words that do not matter, or in pointers that are only added to, share one answer. */
+static void find_decisive_words(struct summary *summary) {
+    struct role_search search = {alloc_zeroed(summary->terms.count, 1), NULL, 0};
+    for (size_t i = 0; i < summary->access_count; i++) {
+        const struct summary_access *access = &summary->accesses[i];
+        give_role(&search, access->address, ROLE_ADDED);
+        give_role(&search, access->reached, ROLE_DECISIVE);
+        for (size_t fate = 0; fate < ARRAY_LENGTH(access->fate_when); fate++)
+            give_role(&search, access->fate_when[fate], ROLE_DECISIVE);
+    }
+    while (search.count) {
+        term_id id = search.pending[--search.count];
+        const struct term *term = &summary->terms.items[id];
+        if (term->kind == TERM_ARGUMENT)
+            *(search.roles[id] == ROLE_ADDED ? &summary->added_words : &summary->decisive_words) |= term->words;
+        for (size_t i = 0; i < ARRAY_LENGTH(term->operands); i++)
+            give_role(&search, term->operands[i], role_of_operand(term, i, search.roles[id]));
+    }
+    free(search.roles);
+    free(search.pending);
+}
+
+static bool conclude(struct walker *walker) {
+    struct summary *summary = walker->summary;
+    terms_settle(&summary->terms);
+    find_spills(walker);
+    if (!keep_global_accesses(summary))
+        return false;
+    fate_find(walker);
+    find_earlier_writes(summary);
+    find_decisive_words(summary);
+    terms_finish(&summary->terms);
+    return true;
+}
+
+bool summary_make(const struct footprint_kernel *kernel, const struct ptx_code *code, struct summary *out) {
+    *out = (struct summary){0};
+    terms_start(&out->terms);
+    struct walker walker = {.kernel = kernel,
+                            .kernel_code = code,
+                            .summary = out,
+                            .terms = &out->terms,
+                            .state = state_create(0, NULL),
+                            .reached = TERM_TRUE,
+                            .context = TERM_TRUE,
+                            .steps_left = MOST_STEPS};
+    bool is_made = call_enter(&walker, code, 0) && walker.steps_left && conclude(&walker);
+    for (struct flow *flow = walker.flows, *next = NULL; flow; flow = next) {
+        next = flow->next;
+        flow_destroy(flow);
+    }
+    state_destroy(walker.state);
+    free(walker.sinks);
+    free(walker.files);
+    free(walker.staged_loads);
+    if (!is_made)
+        summary_release(out);
+    return is_made;
+}
+
+void summary_release(struct summary *summary) {
+    terms_release(&summary->terms);
+    free(summary->accesses);
+    *summary = (struct summary){0};
+}

@@ -1,0 +1,264 @@
+#include "src/footprint/term.h"
+
+#include "src/base/alloc.h"
+#include "src/ptx/calculate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RECENT_BITS = 12, IDENTITY_BYTES = offsetof(struct term, words), FRAME_ALIGNMENT = 16 };
+
+static bool scales(const struct term *term) {
+    return term_is_operation(term, PTX_MULTIPLY) || term_is_operation(term, PTX_SHIFT_LEFT);
+}
+
+/* One of several values may be an address even if the others are worked out from arguments. */
+static bool is_stray_choice(const struct term *term, const struct term *choice) {
+    bool is_choice = term->kind == TERM_SELECTION || term->kind == TERM_CARRIED;
+    return is_choice && choice->origins == FROM_DATA && !choice->words;
+}
+
+/* Returns whether anything changed. */
+static bool inherit(const struct terms *terms, struct term *term) {
+    uint64_t words = term->words;
+    unsigned origins = term->origins;
+    for (size_t i = 0; i < ARRAY_LENGTH(term->operands); i++) {
+        const struct term *operand = &terms->items[term->operands[i]];
+        unsigned passed = operand->origins | (is_stray_choice(term, operand) ? FROM_MEMORY : 0);
+        bool only_decides =
+            term->kind == TERM_COMPARISON || term->kind == TERM_TRIPS || (term->kind == TERM_SELECTION && i == 0);
+        if (term->bits < 64 || scales(term))
+            passed &= ~(unsigned)(FROM_MEMORY | IN_FRAME);
+        origins |= only_decides ? passed & FROM_DATA : passed;
+        words |= only_decides ? 0 : operand->words;
+    }
+    bool has_changed = words != term->words || origins != term->origins;
+    term->words = words;
+    term->origins = (unsigned char)origins;
+    return has_changed;
+}
+
+term_id term_add(struct terms *terms, struct term term) {
+    if (term.kind == TERM_UNKNOWN || term.kind == TERM_MIXED || term.kind == TERM_LOADED)
+        term.origins |= FROM_DATA;
+    if (terms->count)
+        inherit(terms, &term);
+    *ARRAY_APPEND(terms->items, terms->count) = term;
+    return (term_id)terms->count - 1;
+}
+
+static term_id intern(struct terms *terms, struct term term) {
+    uint64_t parts[IDENTITY_BYTES / sizeof(uint64_t)];
+    uint64_t hash = 0;
+    memcpy(parts, &term, sizeof parts);
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        hash = (hash ^ parts[i] ^ hash >> 29) * 0x9e3779b97f4a7c15;
+    term_id *slot = &terms->recent[hash >> (64 - RECENT_BITS)];
+    if (*slot && memcmp(&terms->items[*slot], parts, sizeof parts) == 0)
+        return *slot;
+    for (size_t i = 0; i < ARRAY_LENGTH(term.operands); i++)
+        if (terms->items[term.operands[i]].level > term.level)
+            term.level = terms->items[term.operands[i]].level;
+    return *slot = term_add(terms, term);
+}
+
+void terms_start(struct terms *terms) {
+    *terms = (struct terms){.recent = alloc_zeroed(1 << RECENT_BITS, sizeof *terms->recent)};
+    term_add(terms, (struct term){.kind = TERM_UNKNOWN, .bits = 64});
+    terms->items[NO_TERM].origins = 0;
+    term_add(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = 0});
+    term_add(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = 1});
+}
+
+void terms_settle(struct terms *terms) {
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (size_t i = 0; i < terms->count; i++)
+            has_changed |= inherit(terms, &terms->items[i]);
+    }
+}
+
+void terms_finish(struct terms *terms) {
+    free(terms->recent);
+    terms->recent = NULL;
+    terms->items = alloc_resize(terms->items, terms->count, sizeof *terms->items);
+}
+
+void terms_release(struct terms *terms) {
+    free(terms->recent);
+    free(terms->items);
+    *terms = (struct terms){0};
+}
+
+term_id term_number(struct terms *terms, uint64_t number) {
+    if (number <= 1)
+        return number ? TERM_TRUE : TERM_FALSE;
+    return intern(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = number});
+}
+
+static bool is_number(const struct terms *terms, term_id id) {
+    return terms->items[id].kind == TERM_NUMBER;
+}
+
+static struct ptx_type type_of(const struct term *term) {
+    return (struct ptx_type){.bits = term->bits, .is_signed = term->is_signed};
+}
+
+/* A comparison's `number` is the width of its operands. */
+static term_id fold_numbers(struct terms *terms, const struct term *term) {
+    uint64_t a = terms->items[term->operands[0]].number;
+    uint64_t b = terms->items[term->operands[1]].number;
+    uint64_t result = 0;
+    if (term->kind == TERM_EXTENSION)
+        result = integer_extend(a, term->operation, term->is_signed);
+    else if (term->kind == TERM_COMPARISON)
+        result =
+            ptx_compare(term->operation, (struct ptx_type){(unsigned char)term->number, term->is_signed, false}, a, b);
+    else if (!ptx_calculate(term->operation, type_of(term), a, b, &result))
+        return NO_TERM;
+    return term_number(terms, integer_extend(result, term->bits, false));
+}
+
+/* Debug code keeps a truth as a number, and compares that again. */
+static term_id fold_choice(struct terms *terms, const struct term *term) {
+    struct term choice = terms->items[term->operands[0]];
+    if (choice.kind != TERM_SELECTION || !is_number(terms, choice.operands[1]) || !is_number(terms, choice.operands[2]))
+        return NO_TERM;
+    choice.bits = term->bits;
+    choice.words = choice.origins = choice.level = 0;
+    for (size_t i = 1; i <= 2; i++) {
+        struct term chosen = *term;
+        chosen.operands[0] = choice.operands[i];
+        choice.operands[i] = term_make(terms, chosen);
+    }
+    return term_make(terms, choice);
+}
+
+static term_id fold_logic(const struct terms *terms, const struct term *term) {
+    term_id a = term->operands[0];
+    term_id b = term->operands[1];
+    if (term->operation == PTX_NOT)
+        return term_is_operation(&terms->items[a], PTX_NOT) ? terms->items[a].operands[0] : NO_TERM;
+    if (term->operation != PTX_AND && term->operation != PTX_OR)
+        return NO_TERM;
+    term_id settling = term->operation == PTX_AND ? TERM_FALSE : TERM_TRUE;
+    if (a == settling || b == settling)
+        return settling;
+    if (a == TERM_FALSE || a == TERM_TRUE)
+        return b;
+    return b == TERM_FALSE || b == TERM_TRUE || a == b ? a : NO_TERM;
+}
+
+/* The second operand is a number. The compiler adds a small one to an aligned local's address with `or`. */
+static term_id fold_offset(struct terms *terms, const struct term *term) {
+    struct term a = terms->items[term->operands[0]];
+    uint64_t b = terms->items[term->operands[1]].number;
+    bool fills_low_bits = term->operation == PTX_OR && a.kind == TERM_PLACE && b < FRAME_ALIGNMENT && !(a.number & b);
+    if (term->operation != PTX_ADD && !fills_low_bits)
+        return term->operation == PTX_MULTIPLY && b == 0 ? TERM_FALSE : NO_TERM;
+    if (a.kind == TERM_PLACE) {
+        a.number += b;
+        return intern(terms, a);
+    }
+    if (b == 0)
+        return term->operands[0];
+    if (!term_is_operation(&a, PTX_ADD) || a.bits != term->bits || !is_number(terms, a.operands[1]))
+        return NO_TERM;
+    term_id sum = term_number(terms, b + terms->items[a.operands[1]].number);
+    return term_calculate(terms, PTX_ADD, type_of(term), a.operands[0], sum);
+}
+
+static term_id fold_selection(struct terms *terms, const struct term *term) {
+    term_id condition = term->operands[0];
+    term_id then = term->operands[1];
+    term_id otherwise = term->operands[2];
+    if (condition == TERM_TRUE || then == otherwise)
+        return then;
+    if (condition == TERM_FALSE)
+        return otherwise;
+    if (term->bits != 1)
+        return NO_TERM;
+    if (then == TERM_TRUE)
+        return term_or(terms, condition, otherwise);
+    if (then == TERM_FALSE)
+        return term_and(terms, term_not(terms, condition), otherwise);
+    if (otherwise == TERM_TRUE)
+        return term_or(terms, term_not(terms, condition), then);
+    return otherwise == TERM_FALSE ? term_and(terms, condition, then) : NO_TERM;
+}
+
+static term_id fold(struct terms *terms, const struct term *term) {
+    if (term->kind == TERM_SELECTION)
+        return fold_selection(terms, term);
+    if (term->kind != TERM_CALCULATION && term->kind != TERM_EXTENSION && term->kind != TERM_COMPARISON)
+        return NO_TERM;
+    bool second_is_plain = !term->operands[1] || is_number(terms, term->operands[1]);
+    if (second_is_plain && is_number(terms, term->operands[0]))
+        return fold_numbers(terms, term);
+    if (term->kind == TERM_CALCULATION && term->bits == 1)
+        return fold_logic(terms, term);
+    term_id folded = second_is_plain ? fold_choice(terms, term) : NO_TERM;
+    bool has_offset = term->kind == TERM_CALCULATION && is_number(terms, term->operands[1]);
+    return !folded && has_offset ? fold_offset(terms, term) : folded;
+}
+
+term_id term_make(struct terms *terms, struct term term) {
+    term_id folded = fold(terms, &term);
+    return folded ? folded : intern(terms, term);
+}
+
+term_id term_calculate(struct terms *terms, enum ptx_operation operation, struct ptx_type type, term_id a, term_id b) {
+    bool commutes = operation == PTX_ADD || operation == PTX_MULTIPLY;
+    bool swaps = commutes && is_number(terms, a);
+    return term_make(terms, (struct term){.kind = TERM_CALCULATION,
+                                          .bits = type.bits,
+                                          .operation = operation,
+                                          .is_signed = type.is_signed && !commutes,
+                                          .operands = {swaps ? b : a, swaps ? a : b}});
+}
+
+term_id term_extend(struct terms *terms, term_id a, struct ptx_type from, unsigned bits) {
+    if (bits <= from.bits && bits == terms->items[a].bits)
+        return a;
+    return term_make(terms, (struct term){.kind = TERM_EXTENSION,
+                                          .bits = (unsigned char)bits,
+                                          .operation = (unsigned char)(bits < from.bits ? bits : from.bits),
+                                          .is_signed = from.is_signed,
+                                          .operands = {a}});
+}
+
+term_id term_compare(struct terms *terms, enum ptx_relation relation, struct ptx_type type, term_id a, term_id b) {
+    return term_make(terms, (struct term){.kind = TERM_COMPARISON,
+                                          .bits = 1,
+                                          .operation = relation,
+                                          .is_signed = type.is_signed,
+                                          .operands = {a, b},
+                                          .number = type.bits});
+}
+
+/* A number has no width of its own. */
+static unsigned char width_of_choice(const struct terms *terms, term_id a, term_id b) {
+    if (is_number(terms, a) || is_number(terms, b))
+        return terms->items[is_number(terms, a) ? b : a].bits;
+    return terms->items[a].bits < terms->items[b].bits ? terms->items[a].bits : terms->items[b].bits;
+}
+
+term_id term_select(struct terms *terms, term_id condition, term_id then, term_id otherwise) {
+    if (!then || !otherwise || then == otherwise)
+        return then ? then : otherwise;
+    return term_make(terms, (struct term){.kind = TERM_SELECTION,
+                                          .bits = width_of_choice(terms, then, otherwise),
+                                          .operands = {condition, then, otherwise}});
+}
+
+term_id term_and(struct terms *terms, term_id a, term_id b) {
+    return term_calculate(terms, PTX_AND, unsigned_type(1), a, b);
+}
+
+term_id term_or(struct terms *terms, term_id a, term_id b) {
+    return term_calculate(terms, PTX_OR, unsigned_type(1), a, b);
+}
+
+term_id term_not(struct terms *terms, term_id a) {
+    return term_calculate(terms, PTX_NOT, unsigned_type(1), a, NO_TERM);
+}

@@ -1,0 +1,101 @@
+/* What a kernel calculates, as a graph of terms over its arguments, the launch and its loops' counters.
+ *
+ * A term stands for a number modulo 2 to its `bits`. Whatever is not followed is an unknown term, which still says what
+ * it was made from, so that a pointer is never lost from sight. */
+#ifndef PTRGUARD_FOOTPRINT_TERM_H
+#define PTRGUARD_FOOTPRINT_TERM_H
+
+#include "src/ptx/ptx.h"
+
+typedef uint32_t term_id;
+
+/* NO_TERM is what a register holds before it is written. */
+enum { NO_TERM, TERM_FALSE, TERM_TRUE };
+
+enum {
+    WORD_BYTES = 8,
+    MOST_WORDS = 63, /* of the arguments that are followed. Later ones are like memory */
+    MOST_COUNTERS = 4,
+    MOST_TERM_DEPTH = 120, /* that any recursion follows */
+};
+
+/* More than any loop runs. */
+#define MOST_ROUNDS ((int64_t)1 << 40)
+
+enum term_kind {
+    TERM_UNKNOWN, /* calculated from its operands */
+    TERM_MIXED,   /* made of its operands' bits */
+    TERM_LOADED,
+    TERM_NUMBER,
+    TERM_ARGUMENT, /* at byte `number` of the packed arguments */
+    TERM_SPECIAL,  /* `number` is as for PTX_SPECIAL */
+    TERM_COUNTER,  /* of the enclosing loop at `level`, from 0 */
+    TERM_PLACE,    /* the address of byte `number` of the thread's frames */
+    TERM_CALCULATION,
+    TERM_HIGH_PRODUCT,
+    TERM_EXTENSION, /* of the low `operation` bits */
+    TERM_COMPARISON,
+    TERM_SELECTION, /* condition, then, else */
+    TERM_CARRIED,   /* operand 0 in a loop's first round, then what operand 1 was in the round before */
+    TERM_TRIPS,     /* the first k at which `operand 0 + k * operand 2` fails to compare so with operand 1 */
+    TERM_ALIAS,     /* of operand 0, which may be a later term */
+};
+
+enum term_origin {
+    FROM_DATA = 1,   /* it rests on something unknown */
+    FROM_MEMORY = 2, /* it may be, or be based on, any address that is stored somewhere */
+    FROM_FRAME = 4,  /* it may be part of anything that the thread's frames held */
+    IN_FRAME = 8,
+    IN_SHARED = 16,
+    IN_VARIABLE = 32,
+};
+
+struct term {
+    unsigned char kind, bits;
+    unsigned char operation; /* a ptx_operation, or a ptx_relation */
+    bool is_signed;
+    term_id operands[3];
+    uint64_t number;
+    /* The rest follows from the operands, where there are any. */
+    uint64_t words;      /* of the arguments that its value is made from */
+    unsigned char level; /* of the deepest loop in which it may vary */
+    unsigned char origins;
+    uint32_t stamp, memo; /* for whichever pass is running */
+};
+
+struct terms {
+    struct term *items;
+    size_t count;
+    uint32_t stamp;
+    term_id *recent; /* finds most equal terms again; null once the graph is whole */
+};
+
+void terms_start(struct terms *terms);
+/* Brings `words` and `origins` up to date, after terms have been given later ones as operands. */
+void terms_settle(struct terms *terms);
+void terms_finish(struct terms *terms);
+void terms_release(struct terms *terms);
+
+/* Simplifies it, or finds an equal one, or adds it. Pointers into `items` do not survive this. */
+term_id term_make(struct terms *terms, struct term term);
+/* Adds one that is equal to no other. */
+term_id term_add(struct terms *terms, struct term term);
+
+term_id term_number(struct terms *terms, uint64_t number);
+term_id term_calculate(struct terms *terms, enum ptx_operation operation, struct ptx_type type, term_id a, term_id b);
+term_id term_extend(struct terms *terms, term_id a, struct ptx_type from, unsigned bits);
+term_id term_compare(struct terms *terms, enum ptx_relation relation, struct ptx_type type, term_id a, term_id b);
+term_id term_select(struct terms *terms, term_id condition, term_id then, term_id otherwise);
+term_id term_and(struct terms *terms, term_id a, term_id b);
+term_id term_or(struct terms *terms, term_id a, term_id b);
+term_id term_not(struct terms *terms, term_id a);
+
+static inline struct ptx_type unsigned_type(unsigned bits) {
+    return (struct ptx_type){.bits = (unsigned char)bits};
+}
+
+static inline bool term_is_operation(const struct term *term, enum ptx_operation operation) {
+    return term->kind == TERM_CALCULATION && term->operation == operation;
+}
+
+#endif
