@@ -71,26 +71,26 @@ static wide floor_divide(wide a, wide divisor) {
     return a / divisor - (a % divisor < 0);
 }
 
-/* The cut that settles the most of a box in which the value lies on both sides of the threshold. */
+/* A cut that settles part of a box in which the value lies on both sides of the threshold. The coarsest axis goes
+ * first, which leaves parts that are runs of bytes. A diagonal would only be shaved, so it is not cut. */
 static struct advice cut_at(const struct box *box, const struct affine *a, struct range range, wide threshold) {
     struct advice best = a->slack ? a->advice : pin;
-    double best_share = 0;
-    for (size_t axis = 0; a->advice.remedy != REMEDY_CUT && axis < AXIS_COUNT; axis++) {
+    wide best_step = 0;
+    for (size_t axis = AXIS_COUNT; a->advice.remedy != REMEDY_CUT && axis-- > 0;) {
         wide step = a->slope[axis] < 0 ? -(wide)a->slope[axis] : a->slope[axis];
-        if (!step)
+        if (step <= best_step)
             continue;
         /* Positions along the axis that are all below the threshold, and all at or above it. */
         int64_t extent = box->extent[axis];
         wide below = extent - floor_divide(range.most - threshold, step);
         wide above = extent - floor_divide(threshold - 1 - range.least, step);
         wide settled = below > above ? below : above;
-        double share = settled > 0 ? (double)(int64_t)settled / (double)(extent + 1) : 0;
-        if (share <= best_share)
+        if (settled <= 0 || (!a->slack && 2 * settled < extent))
             continue;
         bool settles_start = (below > above) == (a->slope[axis] > 0);
         best =
             (struct advice){(int64_t)(settles_start ? settled : extent + 1 - settled), (unsigned char)axis, REMEDY_CUT};
-        best_share = share;
+        best_step = step;
     }
     return best;
 }

@@ -159,6 +159,22 @@ void induction_settle_linear(struct walker *walker, term_id carried) {
     redefine(walker, carried, term_calculate(walker->terms, PTX_ADD, type, term.operands[0], travelled));
 }
 
+/* The compiler keeps a widened copy of a counter, say, and works it out anew at the end of each round. */
+void induction_settle_lagging(struct walker *walker, term_id carried) {
+    struct terms *terms = walker->terms;
+    struct term term = walker_term(walker, carried);
+    if (term.kind != TERM_CARRIED || !term.operands[0] || walker_term(walker, term.operands[1]).origins & FROM_DATA)
+        return;
+    term_id counter = induction_counter(walker);
+    term_id previous = term_calculate(terms, PTX_SUBTRACT, unsigned_type(64), counter, TERM_TRUE);
+    term_id later =
+        substitute(walker, &(struct substitution){walker->level, previous, ++terms->stamp}, term.operands[1], 0);
+    if (walker_term(walker, later).origins & FROM_DATA)
+        return;
+    term_id is_first = term_compare(terms, PTX_EQUAL, unsigned_type(64), counter, TERM_FALSE);
+    redefine(walker, carried, term_select(terms, is_first, term.operands[0], later));
+}
+
 /* The `number` of trips is the width of their operands, and one more if the moving one is widened. */
 static term_id trips_of(struct walker *walker, struct term test, bool holds) {
     enum ptx_relation relation = holds ? test.operation : ptx_opposite(test.operation);

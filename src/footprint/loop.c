@@ -86,6 +86,8 @@ static void close_carried(struct walker *walker, const struct state *head, const
         induction_settle_constant(walker, carried[i]);
     for (size_t i = 0; i < count; i++)
         induction_settle_linear(walker, carried[i]);
+    for (size_t i = 0; i < count; i++)
+        induction_settle_lagging(walker, carried[i]);
     free(carried);
 }
 

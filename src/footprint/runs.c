@@ -1,5 +1,7 @@
 #include "src/footprint/runs.h"
 
+#include <string.h>
+
 static bool is_same_use(const struct footprint_access *a, const struct footprint_access *b) {
     return a->word == b->word && a->site->reads == b->site->reads && a->site->writes == b->site->writes;
 }
@@ -106,13 +108,10 @@ static int64_t size_of(int64_t slope) {
 }
 
 /* Axes that do not fit into one set of runs are taken at their two ends alone. */
-void runs_add(struct sure_list *list, struct footprint_access access, const struct box *box,
-              const struct affine *offset) {
-    if (!offset) {
-        insert(list, access);
-        return;
-    }
-    access.bytes = (struct byte_runs){(int64_t)affine_range(box, offset).least, access.site->size, 0, 1};
+static void flatten(struct sure_list *list, const struct lattice *lattice, const struct box *box) {
+    const struct affine *offset = &lattice->offset;
+    struct footprint_access access = lattice->access;
+    access.bytes.start = (int64_t)affine_range(box, offset).least;
     int64_t left_out = 0;
     for (unsigned taken = 0;;) {
         size_t next = AXIS_COUNT;
@@ -131,4 +130,33 @@ void runs_add(struct sure_list *list, struct footprint_access access, const stru
     access.bytes.start += left_out;
     if (left_out)
         insert(list, access);
+}
+
+void runs_end_box(struct sure_list *list, const struct box *box) {
+    for (size_t i = 0; i < list->waiting_count; i++)
+        flatten(list, &list->waiting[i], box);
+    list->waiting_count = 0;
+}
+
+static bool join_neighbour(struct lattice *lattice, struct footprint_access access, const struct affine *offset) {
+    if (memcmp(lattice->offset.slope, offset->slope, sizeof offset->slope) != 0 || !absorb(&access, &lattice->access))
+        return false;
+    lattice->access = access;
+    lattice->offset.start = access.bytes.start;
+    return true;
+}
+
+void runs_add(struct sure_list *list, struct footprint_access access, const struct box *box,
+              const struct affine *offset) {
+    if (!offset) {
+        insert(list, access);
+        return;
+    }
+    access.bytes = (struct byte_runs){(int64_t)offset->start, access.site->size, 0, 1};
+    for (size_t i = list->waiting_count; i-- > 0;)
+        if (join_neighbour(&list->waiting[i], access, offset))
+            return;
+    if (list->waiting_count == MOST_LATTICES)
+        runs_end_box(list, box);
+    list->waiting[list->waiting_count++] = (struct lattice){access, *offset};
 }

@@ -191,6 +191,7 @@ static void solve_box(struct solver *solver, struct group *group, struct task ta
     for (const struct summary_access *access = group->first; access < group->end; access++)
         if (is_global(solver, access))
             note_access(solver, access, &task, is_true(reached));
+    runs_end_box(&solver->out->sure, &task.box);
     solver->evaluator.steps += (size_t)(group->end - group->first) * (1 + solver->out->sure.count / 8);
     if (may_divide && advice.remedy)
         sample_ends(group, task);

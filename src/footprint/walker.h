@@ -131,9 +131,11 @@ void loop_walk(struct walker *walker, uint32_t header, uint64_t weight);
 
 /* induction.c, all for the loop at the walker's level */
 term_id induction_counter(struct walker *walker);
-/* These give a carried term its closed form, if it does not change, or changes by the same step in each round. */
+/* These give a carried term its closed form: if it does not change, changes by the same step in each round, or follows
+ * from others that have one. */
 void induction_settle_constant(struct walker *walker, term_id carried);
 void induction_settle_linear(struct walker *walker, term_id carried);
+void induction_settle_lagging(struct walker *walker, term_id carried);
 /* The first round in which the condition fails. */
 term_id induction_last_round(struct walker *walker, term_id goes_on);
 /* What a term of a loop that has been left was in its last round. */

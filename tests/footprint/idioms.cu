@@ -52,7 +52,7 @@ KERNEL(exact_two_dimensions) {
         out[ROW * (n + s) + GID] = in[GID * m + ROW];
 }
 
-KERNEL(exact_three_dimensions) {
+KERNEL(ends_three_dimensions) {
     int layer = blockIdx.z * blockDim.z + threadIdx.z;
     if (GID < n && ROW < m && layer < s)
         out[(layer * m + ROW) * n + GID] = in[layer];

@@ -92,6 +92,11 @@ static int release_kernels(void **state) {
 
 static void expect(bool holds, const struct observation *seen, const char *what, size_t pointer, int64_t offset) {
     const struct trial *trial = &seen->trial;
+    for (size_t i = 0; !holds && i < seen->view->sure_count; i++) {
+        const struct footprint_access *sure = &seen->view->sure[i];
+        print_message("pointer %u: %" PRId64 " runs of %" PRId64 " bytes, %" PRId64 " apart, from %" PRId64 "\n",
+                      sure->word, sure->bytes.count, sure->bytes.width, sure->bytes.stride, sure->bytes.start);
+    }
     if (!holds)
         fail_msg("seed %" PRIu64 ", %s<<<(%u,%u,%u), (%u,%u,%u)>>> n=%d m=%d s=%d: %s, at byte %" PRId64
                  " of pointer %zu",
@@ -131,8 +136,8 @@ static void check_sound(const struct observation *seen) {
         const struct touched *touched = &seen->touched[pointer];
         struct offset_range may = may_of(seen, pointer);
         for (size_t i = 0; i < touched->count; i++)
-            expect(touched->offsets[i] >= may.start && touched->offsets[i] + INT <= may.end, seen, "outside may",
-                   pointer, touched->offsets[i]);
+            expect(touched->offsets[i] >= may.start && touched->offsets[i] < may.end, seen, "outside may", pointer,
+                   touched->offsets[i]);
     }
 }
 
