@@ -63,6 +63,7 @@ include src/device/local.mk
 include src/rehearse/local.mk
 include src/report/local.mk
 include src/rules/local.mk
+include src/rules/sizes/local.mk
 include src/cli/local.mk
 include preload/local.mk
 include preload/catch/local.mk

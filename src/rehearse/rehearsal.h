@@ -18,7 +18,8 @@ struct rehearsal_suspect {
     bool spoils_any_offset; /* a host pointer is bad whatever unknown index is added; null and freed ones may not be */
 };
 
-enum knowledge { KNOWLEDGE_NONE, KNOWLEDGE_STALE, KNOWLEDGE_CERTAIN };
+/* What is fixed stays so while the kernel runs, whatever its threads store or wait for. */
+enum knowledge { KNOWLEDGE_NONE, KNOWLEDGE_STALE, KNOWLEDGE_CERTAIN, KNOWLEDGE_FIXED };
 
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_CALL };
 

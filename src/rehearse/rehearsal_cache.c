@@ -37,10 +37,24 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
+static bool is_left_alone(const struct accesses *accesses, const struct allocation *holder) {
+    if (!accesses || accesses->may_write_unexposed || accesses->may_communicate)
+        return false;
+    bool is_given = false;
+    for (const struct pointer_use *use = accesses->uses; use < accesses->uses + accesses->use_count; use++) {
+        if (use->block == holder && (use->may_write.start != use->may_write.end || use->may_escape))
+            return false;
+        is_given |= use->block == holder;
+    }
+    return is_given && !holder->exposed && holder->kind == MEMORY_DEVICE;
+}
+
 static uint64_t hash_suspects(const struct suspects *suspects) {
     uint64_t hash = 2 * suspects->count + suspects->knows_memory;
     for (size_t i = 0; i < suspects->count; i++) {
         const struct link *link = suspects->links[i];
+        if (link->holder && (i == 0 || link->holder != suspects->links[i - 1]->holder))
+            hash = mix(hash, is_left_alone(suspects->accesses, link->holder));
         hash = mix(mix(hash, link->offset << 8 | link->space << 1 | link->is_certain),
                    link->holder ? link->holder->start : 0);
     }
@@ -83,6 +97,8 @@ static enum knowledge read_memory(void *context, enum suspect_home home, uintptr
     bool is_followed = holder && holder->contents && stage->suspects->knows_memory;
     if (!is_followed || (size && !contents_recall(holder, address - holder->start, size, value, &is_certain)))
         return KNOWLEDGE_NONE;
+    if (is_certain && is_left_alone(stage->suspects->accesses, holder))
+        return KNOWLEDGE_FIXED;
     /* The host may have written to managed or pinned memory since it was sampled for an earlier launch. */
     bool is_host_visible = memory_is_host_visible(holder->kind);
     return is_certain && (!is_host_visible || reach_has_just_walked(holder)) ? KNOWLEDGE_CERTAIN : KNOWLEDGE_STALE;

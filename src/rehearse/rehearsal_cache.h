@@ -2,13 +2,14 @@
 #ifndef PTRGUARD_REHEARSE_REHEARSAL_CACHE_H
 #define PTRGUARD_REHEARSE_REHEARSAL_CACHE_H
 
-#include "src/model/reach.h"
+#include "src/model/accesses.h"
 #include "src/rehearse/rehearsal.h"
 
 struct suspects {
     const struct link *links[REHEARSAL_MOST_SUSPECTS];
     size_t count;
-    bool knows_memory; /* false for a graph's node, which runs at some other time */
+    bool knows_memory;               /* false for a graph's node, which runs at some other time */
+    const struct accesses *accesses; /* of the launch; else null */
 };
 
 struct rehearsal_outcome {

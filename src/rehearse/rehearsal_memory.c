@@ -205,7 +205,8 @@ static struct value load_from_device(struct thread *thread, struct value address
     if (differs_for_others && size == CELL_BYTES && knowledge)
         value.siblings = suspects_stored_near(rehearsal, &address);
     value.certainty = knowledge ? VALUE_KNOWN : VALUE_UNKNOWN;
-    bool may_be_stale = knowledge == KNOWLEDGE_STALE || may_have_changed(thread, address, size);
+    bool may_be_stale =
+        knowledge == KNOWLEDGE_STALE || (knowledge != KNOWLEDGE_FIXED && may_have_changed(thread, address, size));
     value.is_doubtful = address.is_doubtful || (may_be_stale && address.base != BASE_CONSTANT);
     return value;
 }

@@ -145,6 +145,7 @@ static bool gather(struct call_context *context, const struct reach *reach, bool
         }
     out->count = seen < REHEARSAL_MOST_SUSPECTS ? seen : REHEARSAL_MOST_SUSPECTS;
     out->knows_memory = !context->facts->is_deferred;
+    out->accesses = context->facts->accesses;
     return seen > 0;
 }
 

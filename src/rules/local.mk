@@ -23,8 +23,6 @@ libanalysis_la_SOURCES += \
 	src/rules/handled.h \
 	src/rules/host_fault.c \
 	src/rules/host_fault.h \
-	src/rules/host_size.c \
-	src/rules/host_size.h \
 	src/rules/kernel_failure.c \
 	src/rules/kernel_failure.h \
 	src/rules/launch.c \

@@ -1,7 +1,7 @@
 #include "src/rules/out_of_bounds.h"
 
 #include "src/rules/fault_wording.h"
-#include "src/rules/host_size.h"
+#include "src/rules/sizes/host_size.h"
 #include "src/site/program/demangle.h"
 
 #include <inttypes.h>
@@ -55,18 +55,34 @@ static size_t element_size_of(struct call_context *context, const struct type *e
     return innermost && innermost->size ? innermost->size : access ? access : 1;
 }
 
+static struct kernel_overrun overrun_of(struct call_context *context, const struct block_in_use *block,
+                                        const struct object *object) {
+    const struct kernel_outcome *outcome = context->kernel_fault->outcome;
+    size_t index = (size_t)offset_within(context, object) / object->element_size;
+    size_t thread = (size_t)outcome->block[0] * context->event->launch.block[0] + outcome->thread[0];
+    return (struct kernel_overrun){
+        .block = block,
+        .element_size = object->element_size,
+        .index = index,
+        .is_own_number = thread && index == thread,
+        .severity = SEVERITY_ERROR,
+        .kernel = fault_kernel(context),
+        .account = text_intern_printf("%s, in %s", describe_overrun(context, object), fault_thread(context)),
+        .line = fault_place(context)};
+}
+
 finding_id out_of_bounds_in_block(struct call_context *context, const struct block_in_use *block) {
     struct object object = {block->title, block->at.start, block->at.size, element_size_of(context, block->element)};
     struct finding finding;
     if (context->kernel_fault->outcome->ending == KERNEL_MISALIGNED) {
         word_misaligned(&finding, context, &object);
     } else {
-        struct kernel_overrun overrun = {block, object.element_size, describe_overrun(context, &object)};
-        finding_id cause = host_size_explain(context, &overrun);
+        struct kernel_overrun overrun = overrun_of(context, block, &object);
+        finding_id cause = offset_within(context, &object) < 0 ? 0 : host_size_explain(context, &overrun);
         if (cause)
             return cause;
         word_overrun(&finding, context, &object);
-        if (host_size_has_spare_threads(context, &overrun))
+        if (overrun.is_own_number)
             finding_fix(&finding,
                         "The index is the thread's own number, and the launch has more threads than that block has "
                         "elements. Give the kernel the count, and use the index only `if (i < count)`.");

@@ -20,11 +20,13 @@
 #include "src/rules/round_trip.h"
 #include "src/rules/sides.h"
 #include "src/rules/sizeof_pointer.h"
+#include "src/rules/sizes/overrun.h"
+#include "src/rules/sizes/size_overflow.h"
 #include "src/rules/skipped.h"
 #include "src/rules/slot.h"
 #include "src/rules/unreadable_code.h"
 
-enum { MOST_HOOKS = 16 };
+enum { MOST_HOOKS = 24 };
 
 /* One mistake gives one finding, so most hooks stand aside once an earlier one has explained the call. */
 enum condition { ALWAYS, IF_UNEXPLAINED };
@@ -50,6 +52,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {skipped_note_site, ALWAYS},
         {slot_check, IF_UNEXPLAINED},
         {sizeof_pointer_check, IF_UNEXPLAINED},
+        {size_overflow_check, IF_UNEXPLAINED},
         {clobber_check, IF_UNEXPLAINED},
         {elements_check, IF_UNEXPLAINED},
     },
@@ -58,6 +61,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {left_out_note_transfer, ALWAYS},
         {sides_check, IF_UNEXPLAINED},
         {sizeof_pointer_check, IF_UNEXPLAINED},
+        {size_overflow_check, IF_UNEXPLAINED},
         {pitch_check, IF_UNEXPLAINED},
         {overflow_check, IF_UNEXPLAINED},
         {explain_overrun, IF_UNEXPLAINED},
@@ -79,6 +83,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     },
     [BEFORE_LAUNCH] = {
         {launch_check, IF_UNEXPLAINED},
+        {overrun_check, IF_UNEXPLAINED},
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},

@@ -35,7 +35,7 @@ usual_mode=$mode
 for rule in "${rules[@]}"; do
     mode=$usual_mode
     case $rule in
-    allocation-too-small | kernel-out-of-bounds | misaligned-access | kernel-deadlock | kernel-stack-overflow)
+    misaligned-access | kernel-deadlock | kernel-stack-overflow)
         options='' mode=cpu
         ;;
     wrong-device) options=devices=2 mode=cpu ;;

@@ -4,6 +4,8 @@
 #include "src/site/source/file.h"
 #include "src/site/source/scope.h"
 
+#include <string.h>
+
 enum { MOST_READINGS = 16 };
 
 /* How well a reading explains the byte count. */
@@ -80,6 +82,23 @@ static bool measures_handle(const struct size_origin *origin) {
     return false;
 }
 
+/* The evaluator works in 64 bits, whatever the types. */
+static bool wraps_to(uint64_t value, size_t bytes) {
+    return value != bytes && value > INT32_MAX && value <= INT64_MAX && (uint32_t)value == (uint32_t)bytes;
+}
+
+bool size_has_wrapped(const struct frames *frames, struct written size, size_t bytes, struct size_wrap *out) {
+    struct expansion expansion;
+    if (!expansion_make(frames, size, 0, &expansion) || expansion.readings > 1 || !expansion.has_value)
+        return false;
+    describe_shape(&expansion.origin);
+    *out = (struct size_wrap){expansion.origin.expanded, expansion.origin.defined, expansion.value};
+    bool multiplies = expansion.origin.is_product || strstr(out->expanded, "<<");
+    bool may_be_chance = expansion.may_have_changed && bytes == 0;
+    return multiplies && !may_be_chance && wraps_to(expansion.value, bytes) &&
+           rests_on_files_in_place(&expansion.origin);
+}
+
 bool size_trace(const struct frames *frames, struct written size, size_t bytes, struct size_origin *out) {
     struct expression direct;
     struct size_origin origin = {0};
@@ -89,7 +108,8 @@ bool size_trace(const struct frames *frames, struct written size, size_t bytes, 
     const struct place *call = scope_at(frames, size.depth).place;
     expression_evaluate(frames, size, &direct);
     if (direct.has_value && direct.value != bytes) {
-        source_doubt_line(call);
+        if (!wraps_to(direct.value, bytes))
+            source_doubt_line(call);
         return false;
     }
     enum fit fit = best_reading(frames, size, bytes, &origin);

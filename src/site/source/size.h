@@ -32,4 +32,13 @@ struct size_origin {
  * False if it cannot be read, or what it says cannot explain `bytes`, as when the source has changed. */
 bool size_trace(const struct frames *frames, struct written size, size_t bytes, struct size_origin *out);
 
+struct size_wrap {
+    const char *expanded;
+    struct place defined;
+    size_t meant;
+};
+
+/* Whether `size` is a product that comes to more than an int holds, and `bytes` is what 32 bits make of that. */
+bool size_has_wrapped(const struct frames *frames, struct written size, size_t bytes, struct size_wrap *out);
+
 #endif

@@ -28,9 +28,10 @@ __global__ void fill(float *data, int count, int spare) {
         data[i] = i; // @overrun @unawaited @beside-a-note @wrong-device
 }
 
+// The test of `table` keeps a footprint from foreseeing the fault.
 __global__ void number(int *out, int count) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < count)
+    if (i < count && !table[0])
         out[i] = i;
 }
 
