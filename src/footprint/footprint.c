@@ -10,10 +10,10 @@
 
 enum {
     MOST_ANSWERS = 8,
-    /* A step takes about 25 ns. A kernel starts with enough for many launches, and earns the rest. */
-    MOST_STEPS = 40000,
-    FIRST_CREDIT = 10 * MOST_STEPS,
-    CREDIT_FOR_A_LAUNCH = 2,
+    /* A step takes about 50 ns. A kernel starts with enough for many launches, and earns the rest. */
+    MOST_STEPS = 16000,
+    FIRST_CREDIT = 25 * MOST_STEPS,
+    CREDIT_FOR_A_LAUNCH = 1,
 };
 
 struct answer {

@@ -13,10 +13,10 @@ struct substitution {
 term_id induction_counter(struct walker *walker) {
     if (walker->level > MOST_COUNTERS)
         return step_unknown(walker, 64, 0);
-    return term_make(walker->terms, (struct term){.kind = TERM_COUNTER,
-                                                  .bits = 64,
-                                                  .number = walker->level,
-                                                  .level = (unsigned char)walker->level});
+    return term_make(walker->terms, &(struct term){.kind = TERM_COUNTER,
+                                                   .bits = 64,
+                                                   .number = walker->level,
+                                                   .level = (unsigned char)walker->level});
 }
 
 static term_id substitute(struct walker *walker, const struct substitution *how, term_id id, unsigned depth) {
@@ -38,7 +38,7 @@ static term_id substitute(struct walker *walker, const struct substitution *how,
         for (size_t i = 0; i < ARRAY_LENGTH(term.operands); i++)
             term.operands[i] = substitute(walker, how, term.operands[i], depth + 1);
         term.words = term.origins = term.level = term.stamp = 0;
-        result = term.kind == TERM_ALIAS ? term.operands[0] : term_make(walker->terms, term);
+        result = term.kind == TERM_ALIAS ? term.operands[0] : term_make(walker->terms, &term);
     }
     walker_spend(walker, 1);
     walker->terms->items[id].stamp = how->stamp;
@@ -183,13 +183,13 @@ static term_id trips_of(struct walker *walker, struct term test, bool holds) {
     if (!slope.step || !is_invariant(walker, test.operands[!side]))
         return NO_TERM;
     return term_make(walker->terms,
-                     (struct term){.kind = TERM_TRIPS,
-                                   .bits = 64,
-                                   .operation = side ? ptx_mirrored(relation) : relation,
-                                   .is_signed = test.is_signed,
-                                   .operands = {in_first_round(walker, test.operands[side]),
-                                                in_first_round(walker, test.operands[!side]), slope.step},
-                                   .number = test.number + slope.is_widened});
+                     &(struct term){.kind = TERM_TRIPS,
+                                    .bits = 64,
+                                    .operation = side ? ptx_mirrored(relation) : relation,
+                                    .is_signed = test.is_signed,
+                                    .operands = {in_first_round(walker, test.operands[side]),
+                                                 in_first_round(walker, test.operands[!side]), slope.step},
+                                    .number = test.number + slope.is_widened});
 }
 
 /* The first round in which the condition is not as `holds` says. */

@@ -39,7 +39,7 @@ struct cell *state_cell(const struct state *state, uint32_t offset, uint32_t siz
 
 static term_id choose_truth(struct walker *walker, term_id condition, term_id then, term_id otherwise) {
     return term_make(walker->terms,
-                     (struct term){.kind = TERM_SELECTION, .bits = 1, .operands = {condition, then, otherwise}});
+                     &(struct term){.kind = TERM_SELECTION, .bits = 1, .operands = {condition, then, otherwise}});
 }
 
 void state_merge(struct walker *walker, struct state *state, term_id condition, struct state *other) {
@@ -81,10 +81,10 @@ static term_id argument_at(struct walker *walker, uint64_t packed, uint32_t size
     uint64_t word = packed / WORD_BYTES;
     if (word >= MOST_WORDS || packed % WORD_BYTES + size > WORD_BYTES)
         return NO_TERM;
-    return term_make(walker->terms, (struct term){.kind = TERM_ARGUMENT,
-                                                  .bits = (unsigned char)(8 * size),
-                                                  .number = packed,
-                                                  .words = (uint64_t)1 << word});
+    return term_make(walker->terms, &(struct term){.kind = TERM_ARGUMENT,
+                                                   .bits = (unsigned char)(8 * size),
+                                                   .number = packed,
+                                                   .words = (uint64_t)1 << word});
 }
 
 /* The kernel's frame comes first, and starts with its parameters. */

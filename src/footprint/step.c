@@ -55,12 +55,12 @@ term_id step_operand(struct walker *walker, const struct ptx_operand *operand) {
             return term_number(terms, ptx_literal_as(operand->number, operand->literal, instruction->type));
         return term_number(terms, instruction->type.bits == 1 ? operand->number != 0 : operand->number);
     case PTX_FRAME:
-        return term_make(terms, (struct term){.kind = TERM_PLACE,
-                                              .bits = 64,
-                                              .number = walker->function->frame + operand->number,
-                                              .origins = IN_FRAME});
+        return term_make(terms, &(struct term){.kind = TERM_PLACE,
+                                               .bits = 64,
+                                               .number = walker->function->frame + operand->number,
+                                               .origins = IN_FRAME});
     case PTX_SPECIAL:
-        return term_make(terms, (struct term){.kind = TERM_SPECIAL, .bits = 32, .number = operand->index});
+        return term_make(terms, &(struct term){.kind = TERM_SPECIAL, .bits = 32, .number = operand->index});
     case PTX_IN_SHARED: return step_unknown(walker, 64, IN_SHARED);
     case PTX_NAME: return named_operand(walker, operand);
     default: return step_unknown(walker, 64, 0);
@@ -83,7 +83,8 @@ term_id step_reached(struct walker *walker) {
 
 /* A branch's own guard does not decide whether it is looked at. */
 void step_sink(struct walker *walker, term_id term, enum value_fate fate) {
-    if (walker_term(walker, term).kind == TERM_NUMBER)
+    const struct term *sunk = &walker->terms->items[term];
+    if (!sunk->origins && !sunk->words && !sunk->level)
         return;
     term_id when = fate == FATE_USED ? block_reached(walker) : step_reached(walker);
     *ARRAY_APPEND(walker->sinks, walker->sink_count) = (struct sink){term, when, fate};
@@ -177,7 +178,7 @@ static term_id multiply(struct walker *walker, const struct ptx_instruction *ins
     }
     struct term high = {.kind = TERM_HIGH_PRODUCT, .bits = type.bits, .is_signed = type.is_signed, .operands = {a, b}};
     term_id product =
-        instruction->product == PTX_HIGH ? term_make(terms, high) : term_calculate(terms, PTX_MULTIPLY, type, a, b);
+        instruction->product == PTX_HIGH ? term_make(terms, &high) : term_calculate(terms, PTX_MULTIPLY, type, a, b);
     return sources[2] ? term_calculate(terms, PTX_ADD, type, product, sources[2]) : product;
 }
 

@@ -4,9 +4,8 @@
 #include "src/ptx/calculate.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { RECENT_BITS = 12, IDENTITY_BYTES = offsetof(struct term, words), FRAME_ALIGNMENT = 16 };
+enum { RECENT_BITS = 12, FRAME_ALIGNMENT = 16 };
 
 static bool scales(const struct term *term) {
     return term_is_operation(term, PTX_MULTIPLY) || term_is_operation(term, PTX_SHIFT_LEFT);
@@ -38,34 +37,44 @@ static bool inherit(const struct terms *terms, struct term *term) {
     return has_changed;
 }
 
-term_id term_add(struct terms *terms, struct term term) {
-    if (term.kind == TERM_UNKNOWN || term.kind == TERM_MIXED || term.kind == TERM_LOADED)
-        term.origins |= FROM_DATA;
-    if (terms->count)
-        inherit(terms, &term);
-    *ARRAY_APPEND(terms->items, terms->count) = term;
+static term_id append(struct terms *terms, const struct term *term) {
+    struct term *added = ARRAY_APPEND(terms->items, terms->count);
+    *added = *term;
+    if (term->kind == TERM_UNKNOWN || term->kind == TERM_MIXED || term->kind == TERM_LOADED)
+        added->origins |= terms->count > 1 ? FROM_DATA : 0;
+    inherit(terms, added);
     return (term_id)terms->count - 1;
 }
 
-static term_id intern(struct terms *terms, struct term term) {
-    uint64_t parts[IDENTITY_BYTES / sizeof(uint64_t)];
-    uint64_t hash = 0;
-    memcpy(parts, &term, sizeof parts);
-    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
-        hash = (hash ^ parts[i] ^ hash >> 29) * 0x9e3779b97f4a7c15;
-    term_id *slot = &terms->recent[hash >> (64 - RECENT_BITS)];
-    if (*slot && memcmp(&terms->items[*slot], parts, sizeof parts) == 0)
+term_id term_add(struct terms *terms, struct term term) {
+    return append(terms, &term);
+}
+
+static bool are_equal(const struct term *a, const struct term *b) {
+    bool have_same_operands =
+        a->operands[0] == b->operands[0] && a->operands[1] == b->operands[1] && a->operands[2] == b->operands[2];
+    bool have_same_type = a->bits == b->bits && a->is_signed == b->is_signed;
+    return have_same_operands && a->kind == b->kind && a->operation == b->operation && have_same_type &&
+           a->number == b->number;
+}
+
+static term_id intern(struct terms *terms, const struct term *term) {
+    uint64_t hash = term->number + ((uint64_t)term->operands[0] << 32) + ((uint64_t)term->operands[1] << 14) +
+                    (uint64_t)term->operands[2] * 1021 + ((uint64_t)(term->kind * 32U + term->operation) << 54);
+    term_id *slot = &terms->recent[hash * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+    if (*slot && are_equal(&terms->items[*slot], term))
         return *slot;
-    for (size_t i = 0; i < ARRAY_LENGTH(term.operands); i++)
-        if (terms->items[term.operands[i]].level > term.level)
-            term.level = terms->items[term.operands[i]].level;
-    return *slot = term_add(terms, term);
+    *slot = append(terms, term);
+    struct term *added = &terms->items[*slot];
+    for (size_t i = 0; i < ARRAY_LENGTH(term->operands); i++)
+        if (terms->items[term->operands[i]].level > added->level)
+            added->level = terms->items[term->operands[i]].level;
+    return *slot;
 }
 
 void terms_start(struct terms *terms) {
     *terms = (struct terms){.recent = alloc_zeroed(1 << RECENT_BITS, sizeof *terms->recent)};
     term_add(terms, (struct term){.kind = TERM_UNKNOWN, .bits = 64});
-    terms->items[NO_TERM].origins = 0;
     term_add(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = 0});
     term_add(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = 1});
 }
@@ -93,7 +102,7 @@ void terms_release(struct terms *terms) {
 term_id term_number(struct terms *terms, uint64_t number) {
     if (number <= 1)
         return number ? TERM_TRUE : TERM_FALSE;
-    return intern(terms, (struct term){.kind = TERM_NUMBER, .bits = 64, .number = number});
+    return intern(terms, &(struct term){.kind = TERM_NUMBER, .bits = 64, .number = number});
 }
 
 static bool is_number(const struct terms *terms, term_id id) {
@@ -129,9 +138,9 @@ static term_id fold_choice(struct terms *terms, const struct term *term) {
     for (size_t i = 1; i <= 2; i++) {
         struct term chosen = *term;
         chosen.operands[0] = choice.operands[i];
-        choice.operands[i] = term_make(terms, chosen);
+        choice.operands[i] = term_make(terms, &chosen);
     }
-    return term_make(terms, choice);
+    return term_make(terms, &choice);
 }
 
 static term_id fold_logic(const struct terms *terms, const struct term *term) {
@@ -158,7 +167,7 @@ static term_id fold_offset(struct terms *terms, const struct term *term) {
         return term->operation == PTX_MULTIPLY && b == 0 ? TERM_FALSE : NO_TERM;
     if (a.kind == TERM_PLACE) {
         a.number += b;
-        return intern(terms, a);
+        return intern(terms, &a);
     }
     if (b == 0)
         return term->operands[0];
@@ -202,38 +211,38 @@ static term_id fold(struct terms *terms, const struct term *term) {
     return !folded && has_offset ? fold_offset(terms, term) : folded;
 }
 
-term_id term_make(struct terms *terms, struct term term) {
-    term_id folded = fold(terms, &term);
+term_id term_make(struct terms *terms, const struct term *term) {
+    term_id folded = fold(terms, term);
     return folded ? folded : intern(terms, term);
 }
 
 term_id term_calculate(struct terms *terms, enum ptx_operation operation, struct ptx_type type, term_id a, term_id b) {
     bool commutes = operation == PTX_ADD || operation == PTX_MULTIPLY;
     bool swaps = commutes && is_number(terms, a);
-    return term_make(terms, (struct term){.kind = TERM_CALCULATION,
-                                          .bits = type.bits,
-                                          .operation = operation,
-                                          .is_signed = type.is_signed && !commutes,
-                                          .operands = {swaps ? b : a, swaps ? a : b}});
+    return term_make(terms, &(struct term){.kind = TERM_CALCULATION,
+                                           .bits = type.bits,
+                                           .operation = operation,
+                                           .is_signed = type.is_signed && !commutes,
+                                           .operands = {swaps ? b : a, swaps ? a : b}});
 }
 
 term_id term_extend(struct terms *terms, term_id a, struct ptx_type from, unsigned bits) {
     if (bits <= from.bits && bits == terms->items[a].bits)
         return a;
-    return term_make(terms, (struct term){.kind = TERM_EXTENSION,
-                                          .bits = (unsigned char)bits,
-                                          .operation = (unsigned char)(bits < from.bits ? bits : from.bits),
-                                          .is_signed = from.is_signed,
-                                          .operands = {a}});
+    return term_make(terms, &(struct term){.kind = TERM_EXTENSION,
+                                           .bits = (unsigned char)bits,
+                                           .operation = (unsigned char)(bits < from.bits ? bits : from.bits),
+                                           .is_signed = from.is_signed,
+                                           .operands = {a}});
 }
 
 term_id term_compare(struct terms *terms, enum ptx_relation relation, struct ptx_type type, term_id a, term_id b) {
-    return term_make(terms, (struct term){.kind = TERM_COMPARISON,
-                                          .bits = 1,
-                                          .operation = relation,
-                                          .is_signed = type.is_signed,
-                                          .operands = {a, b},
-                                          .number = type.bits});
+    return term_make(terms, &(struct term){.kind = TERM_COMPARISON,
+                                           .bits = 1,
+                                           .operation = relation,
+                                           .is_signed = type.is_signed,
+                                           .operands = {a, b},
+                                           .number = type.bits});
 }
 
 /* A number has no width of its own. */
@@ -246,12 +255,14 @@ static unsigned char width_of_choice(const struct terms *terms, term_id a, term_
 term_id term_select(struct terms *terms, term_id condition, term_id then, term_id otherwise) {
     if (!then || !otherwise || then == otherwise)
         return then ? then : otherwise;
-    return term_make(terms, (struct term){.kind = TERM_SELECTION,
-                                          .bits = width_of_choice(terms, then, otherwise),
-                                          .operands = {condition, then, otherwise}});
+    return term_make(terms, &(struct term){.kind = TERM_SELECTION,
+                                           .bits = width_of_choice(terms, then, otherwise),
+                                           .operands = {condition, then, otherwise}});
 }
 
 term_id term_and(struct terms *terms, term_id a, term_id b) {
+    if (a == TERM_TRUE || b == TERM_TRUE) /* as for most instructions' guards */
+        return a == TERM_TRUE ? b : a;
     return term_calculate(terms, PTX_AND, unsigned_type(1), a, b);
 }
 

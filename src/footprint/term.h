@@ -77,7 +77,7 @@ void terms_finish(struct terms *terms);
 void terms_release(struct terms *terms);
 
 /* Simplifies it, or finds an equal one, or adds it. Pointers into `items` do not survive this. */
-term_id term_make(struct terms *terms, struct term term);
+term_id term_make(struct terms *terms, const struct term *term);
 /* Adds one that is equal to no other. */
 term_id term_add(struct terms *terms, struct term term);
 

@@ -124,7 +124,8 @@ static void parse_heading(struct parser *parser, bool is_kernel) {
 
 static bool read_special(struct ptx_token token, struct ptx_operand *out) {
     static const char *const specials[] = {"%tid.", "%ntid.", "%ctaid.", "%nctaid."};
-    for (uint32_t i = 0; i < ARRAY_LENGTH(specials); i++) {
+    bool has_axis = token.length > 2 && token.start[token.length - 2] == '.';
+    for (uint32_t i = 0; has_axis && i < ARRAY_LENGTH(specials); i++) {
         size_t length = strlen(specials[i]);
         bool has_stem = token.length == length + 1 && memcmp(token.start, specials[i], length) == 0;
         if (has_stem && token.start[length] >= 'x' && token.start[length] <= 'z') {
@@ -139,11 +140,12 @@ static struct ptx_operand parse_term(struct parser *parser, unsigned *parts) {
     struct ptx_scanner *scanner = &parser->scanner;
     struct ptx_operand operand = {.kind = PTX_NUMBER};
     struct ptx_scanner ahead = *scanner;
-    if (ptx_scan_literal(&ahead, &operand.number, &operand.literal) && operand.literal != PTX_INTEGER) {
+    bool is_register = scanner->token.length > 1 && scanner->token.start[0] == '%';
+    if (!is_register && ptx_scan_literal(&ahead, &operand.number, &operand.literal) && operand.literal != PTX_INTEGER) {
         *scanner = ahead;
         return operand;
     }
-    if (ptx_scan_expression(scanner, &operand.number))
+    if (!is_register && ptx_scan_expression(scanner, &operand.number))
         return operand;
     bool has_minus = ptx_scan_accept(scanner, "-");
     struct ptx_token token = ptx_scan_take(scanner);
@@ -170,23 +172,25 @@ static struct ptx_operand parse_operand(struct parser *parser, unsigned *parts) 
     return operand;
 }
 
-static void add_operand(struct parser *parser, struct ptx_instruction *instruction, struct ptx_operand operand) {
+static void add_operand(struct parser *parser, struct ptx_instruction *instruction, const struct ptx_operand *operand) {
     bool is_jump_table = instruction->opcode[0] == '.';
-    *ARRAY_APPEND(parser->code->operands, parser->code->operand_count) = operand;
+    *ARRAY_APPEND(parser->code->operands, parser->code->operand_count) = *operand;
     parser_limit(parser, ++instruction->operand_count > (is_jump_table ? PTX_MOST_INSTRUCTIONS : PTX_MOST_OPERANDS));
-    if (operand.has_minus || (operand.kind == PTX_REGISTER && operand.name))
+    if (operand->has_minus || (operand->kind == PTX_REGISTER && operand->name))
         instruction->operation = PTX_UNKNOWN;
 }
 
 static void parse_operands(struct parser *parser, struct ptx_instruction *instruction) {
     struct ptx_scanner *scanner = &parser->scanner;
+    static const bool is_punctuation[256] = {
+        ['['] = true, [']'] = true, ['{'] = true, ['}'] = true, ['('] = true, [')'] = true, [','] = true, ['|'] = true};
     struct ptx_operand position = {0};
     int nesting = 0;
     instruction->first_operand = parser->code->operand_count;
     while (scanner->token.length && !parser->has_failed && !ptx_scan_accept(scanner, ";")) {
         char first = scanner->token.start[0];
         bool starts_expression = first == '(' && instruction->operation != PTX_CALL;
-        if (first && strchr("[{(]}),|", first) && !starts_expression) {
+        if (is_punctuation[(unsigned char)first] && !starts_expression) {
             ptx_scan_take(scanner);
             nesting += (first == '[' || first == '{' || first == '(') - (first == ']' || first == '}' || first == ')');
             position.is_address = first == '[' || (position.is_address && first != ']');
@@ -200,13 +204,12 @@ static void parse_operands(struct parser *parser, struct ptx_instruction *instru
         operand.is_address = position.is_address;
         operand.is_in_list = position.is_in_list;
         for (; parts; parts--, operand.index++)
-            add_operand(parser, instruction, operand);
+            add_operand(parser, instruction, &operand);
     }
 }
 
-static void parse_instruction(struct parser *parser, struct ptx_token opcode, struct ptx_instruction instruction) {
+static void parse_instruction(struct parser *parser, struct ptx_instruction instruction) {
     struct ptx_code *code = parser->code;
-    instruction.opcode = scope_keep_text(parser, opcode);
     instruction.location = (uint32_t)code->location_count - 1;
     parser_limit(parser, code->instruction_count == PTX_MOST_INSTRUCTIONS);
     parse_operands(parser, &instruction);
@@ -215,10 +218,10 @@ static void parse_instruction(struct parser *parser, struct ptx_token opcode, st
 
 static void parse_instruction_or_label(struct parser *parser) {
     struct ptx_scanner *scanner = &parser->scanner;
-    struct ptx_instruction instruction = {0};
+    struct ptx_operand guard = {0};
     if (ptx_scan_accept(scanner, "@")) {
-        instruction.guard = parse_operand(parser, &(unsigned){0});
-        parser->has_failed |= instruction.guard.kind != PTX_REGISTER;
+        guard = parse_operand(parser, &(unsigned){0});
+        parser->has_failed |= guard.kind != PTX_REGISTER;
     }
     struct ptx_token word = ptx_scan_take(scanner);
     parser->has_failed |= !ptx_token_is_word(word);
@@ -228,8 +231,10 @@ static void parse_instruction_or_label(struct parser *parser) {
         scope_declare_label(parser, word);
         return;
     }
-    ptx_read_opcode(word, &instruction);
-    parse_instruction(parser, word, instruction);
+    struct ptx_instruction instruction;
+    scope_read_opcode(parser, word, &instruction);
+    instruction.guard = guard;
+    parse_instruction(parser, instruction);
 }
 
 static struct ptx_location parse_position(struct parser *parser) {
@@ -291,7 +296,7 @@ static void parse_directive(struct parser *parser) {
     } else if (ptx_token_is(directive, ".shared")) {
         parse_shared_variable(parser);
     } else if (ptx_token_is(directive, ".branchtargets")) {
-        parse_instruction(parser, directive, (struct ptx_instruction){.operation = PTX_NOTHING});
+        parse_instruction(parser, (struct ptx_instruction){.operation = PTX_NOTHING, .opcode = ".branchtargets"});
     } else if (!ptx_token_is(directive, ".extern")) {
         ptx_scan_past(scanner, ";");
     }

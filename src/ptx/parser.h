@@ -5,12 +5,23 @@
 
 #include "src/ptx/scan.h"
 
-enum { MOST_NESTING = 32, MOST_NAME_BYTES = 8192, FRAME_ALIGNMENT = 16 };
+enum { MOST_NESTING = 32, MOST_NAME_BYTES = 8192, FRAME_ALIGNMENT = 16, MOST_SERIES = 12 };
+
+/* Registers that are a stem and a number, as nearly all are, and so need no entry among the names. */
+struct series {
+    struct ptx_token stem;
+    unsigned bits;
+    size_t count;
+    uint32_t *registers; /* one more than each one's index; 0 until it is used */
+};
 
 struct parser {
     struct ptx_scanner scanner;
     struct ptx_code *code;
     struct name *names;
+    struct series series[MOST_SERIES];
+    size_t series_count;
+    bool has_numbered_names; /* some declared name looks like one of a series, and may hide it */
     struct label *labels;
     struct shadowed *shadowed;
     size_t shadowed_count;
@@ -32,6 +43,9 @@ static inline void parser_limit(struct parser *parser, bool is_exceeded) {
 
 /* A copy that lasts as long as the code. Equal texts give the same one. */
 const char *scope_keep_text(struct parser *parser, struct ptx_token text);
+
+/* Fills in the opcode and what it means, which is worked out once for each text. */
+void scope_read_opcode(struct parser *parser, struct ptx_token opcode, struct ptx_instruction *out);
 
 void scope_declare(struct parser *parser, struct ptx_token name, struct ptx_operand meaning);
 /* `parts` is 2 or 4 for a vector, and else 1. */

@@ -59,17 +59,6 @@ static void define(struct ptx_program *program, struct ptx_token name, const str
     first->namesake = added;
 }
 
-/* From just inside an opening brace. Returns where the block ends. */
-static const char *skip_block(struct ptx_scanner *scanner) {
-    const char *end = scanner->end;
-    for (size_t depth = 1; depth && scanner->token.length;) {
-        struct ptx_token token = ptx_scan_take(scanner);
-        depth = depth + ptx_token_is(token, "{") - ptx_token_is(token, "}");
-        end = token.start + token.length;
-    }
-    return end;
-}
-
 static void index_function(struct ptx_program *program, struct ptx_scanner *scanner, bool is_kernel,
                            enum linkage linkage) {
     struct definition function = {.symbol.is_kernel = is_kernel, .linkage = linkage, .start = scanner->token.start};
@@ -80,7 +69,7 @@ static void index_function(struct ptx_program *program, struct ptx_scanner *scan
         ptx_scan_take(scanner);
     if (!ptx_scan_accept(scanner, "{"))
         return;
-    function.end = skip_block(scanner);
+    function.end = ptx_scan_block(scanner);
     define(program, name, &function);
 }
 

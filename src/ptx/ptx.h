@@ -90,7 +90,7 @@ struct ptx_operand {
 
 struct ptx_register {
     unsigned char bits; /* 0 if it is not declared, as special registers are not */
-    const char *name;
+    const char *name;   /* without its number, if it is one of a series such as `%r<8>` */
 };
 
 struct ptx_line {

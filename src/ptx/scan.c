@@ -9,13 +9,14 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-static bool starts_name(char c) {
-    bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    return is_letter || c == '_' || c == '$' || c == '%';
+static inline bool is_word_character(char c) {
+    static const bool is_in_word[256] = {['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true,
+                                         ['$'] = true,         ['%'] = true,         ['.'] = true};
+    return is_in_word[(unsigned char)c];
 }
 
-static bool is_word_character(char c) {
-    return starts_name(c) || is_digit(c) || c == '.';
+static bool starts_name(char c) {
+    return is_word_character(c) && !is_digit(c) && c != '.';
 }
 
 static bool has_pair(const char *at, const char *end, const char *pair) {
@@ -31,6 +32,8 @@ static const char *skip_blanks(const char *at, const char *end) {
     for (;;) {
         if (at < end && (unsigned char)*at <= ' ')
             at++;
+        else if (at == end || *at != '/')
+            return at;
         else if (has_pair(at, end, "//"))
             at = after(at, end, "\n");
         else if (has_pair(at, end, "/*"))
@@ -66,21 +69,26 @@ struct ptx_scanner ptx_scan_begin(const char *start, const char *end) {
     return scanner;
 }
 
-bool ptx_scan_accept(struct ptx_scanner *scanner, const char *text) {
-    bool matches = ptx_token_is(scanner->token, text);
-    if (matches)
-        ptx_scan_take(scanner);
-    return matches;
-}
-
 void ptx_scan_past(struct ptx_scanner *scanner, const char *text) {
     while (scanner->token.length && !ptx_token_is(ptx_scan_take(scanner), text)) {
     }
 }
 
-bool ptx_token_is(struct ptx_token token, const char *text) {
-    return token.length && token.start[0] == text[0] && token.length == strlen(text) &&
-           memcmp(token.start, text, token.length) == 0;
+/* It does not make tokens, since a module's functions are skipped far more often than they are parsed. */
+const char *ptx_scan_block(struct ptx_scanner *scanner) {
+    static const bool matters[256] = {['{'] = true, ['}'] = true, ['"'] = true, ['/'] = true};
+    const char *at = scanner->token.start;
+    const char *end = scanner->end;
+    for (size_t depth = 1; depth && at < end;) {
+        while (at < end && !matters[(unsigned char)*at])
+            at++;
+        at = skip_blanks(at, end);
+        if (at < end)
+            depth = depth + (*at == '{') - (*at == '}');
+        at = token_end(at, end);
+    }
+    *scanner = ptx_scan_begin(at, end);
+    return at;
 }
 
 bool ptx_token_is_word(struct ptx_token token) {

@@ -5,6 +5,8 @@
 
 #include "src/ptx/ptx.h"
 
+#include <string.h>
+
 /* A word such as `ld.global.u32`, `%tid.x` or `0x10`, a quoted string, or one other character. Empty at the end. */
 struct ptx_token {
     const char *start;
@@ -20,11 +22,24 @@ struct ptx_scanner {
 struct ptx_scanner ptx_scan_begin(const char *start, const char *end);
 /* Returns the current token and moves on. */
 struct ptx_token ptx_scan_take(struct ptx_scanner *scanner);
-bool ptx_scan_accept(struct ptx_scanner *scanner, const char *text);
 /* Takes tokens up to and including `text`. */
 void ptx_scan_past(struct ptx_scanner *scanner, const char *text);
+/* From just inside an opening brace, takes the rest of the block. Returns where it ends. */
+const char *ptx_scan_block(struct ptx_scanner *scanner);
 
-bool ptx_token_is(struct ptx_token token, const char *text);
+/* These two are inlined, which makes a literal `text` a comparison or two. */
+static inline bool ptx_token_is(struct ptx_token token, const char *text) {
+    return token.length && token.start[0] == text[0] && token.length == strlen(text) &&
+           memcmp(token.start, text, strlen(text)) == 0;
+}
+
+static inline bool ptx_scan_accept(struct ptx_scanner *scanner, const char *text) {
+    bool matches = ptx_token_is(scanner->token, text);
+    if (matches)
+        ptx_scan_take(scanner);
+    return matches;
+}
+
 bool ptx_token_is_word(struct ptx_token token);
 /* A word that is no directive, modifier or number. */
 bool ptx_token_is_name(struct ptx_token token);

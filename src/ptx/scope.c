@@ -15,7 +15,8 @@ struct meaning {
 
 struct name {
     struct meaning meaning;
-    unsigned stem_bits; /* of the function's registers that are this name and a number */
+    unsigned stem_bits;                /* of the function's registers that are this name and a number */
+    struct ptx_instruction *as_opcode; /* null until it has been one */
     UT_hash_handle hh;
     char text[];
 };
@@ -55,7 +56,42 @@ const char *scope_keep_text(struct parser *parser, struct ptx_token text) {
     return name_of(parser, text)->text;
 }
 
+void scope_read_opcode(struct parser *parser, struct ptx_token opcode, struct ptx_instruction *out) {
+    struct name *name = name_of(parser, opcode);
+    if (!name->as_opcode) {
+        name->as_opcode = alloc_zeroed(1, sizeof *name->as_opcode);
+        name->as_opcode->opcode = name->text;
+        ptx_read_opcode(opcode, name->as_opcode);
+    }
+    *out = *name->as_opcode;
+}
+
+/* Where a name's register is kept, if it is one of a series; else null. */
+static uint32_t *place_in_series(struct parser *parser, struct ptx_token name, const struct series **out) {
+    size_t number = 0;
+    size_t length = name.length;
+    for (size_t unit = 1; length > 1 && unit <= PTX_MOST_INSTRUCTIONS; unit *= 10, length--) {
+        unsigned digit = (unsigned)(name.start[length - 1] - '0');
+        if (digit > 9)
+            break;
+        number += digit * unit;
+    }
+    for (const struct series *series = parser->series; series < parser->series + parser->series_count; series++) {
+        bool is_its = series->stem.length == length && length < name.length && number < series->count;
+        for (size_t i = length; is_its && i-- > 0;)
+            is_its = series->stem.start[i] == name.start[i];
+        if (is_its) {
+            *out = series;
+            return &series->registers[number];
+        }
+    }
+    return NULL;
+}
+
 static void declare(struct parser *parser, struct name *name, struct meaning meaning) {
+    const struct series *series = NULL;
+    parser->has_numbered_names |=
+        place_in_series(parser, (struct ptx_token){name->text, name->hh.keylen}, &series) != NULL;
     if (parser->depth > 1)
         *ARRAY_APPEND(parser->shadowed, parser->shadowed_count) = (struct shadowed){name, name->meaning};
     name->meaning = meaning;
@@ -65,24 +101,28 @@ void scope_declare(struct parser *parser, struct ptx_token name, struct ptx_oper
     declare(parser, name_of(parser, name), (struct meaning){meaning, 1});
 }
 
-static struct meaning new_register(struct parser *parser, const struct name *name, unsigned bits, unsigned parts) {
+static struct meaning new_register(struct parser *parser, const char *name, unsigned bits, unsigned parts) {
     struct ptx_code *code = parser->code;
     struct meaning meaning = {{.kind = PTX_REGISTER, .index = (uint32_t)code->register_count}, parts};
     parser_limit(parser, code->register_count >= PTX_MOST_INSTRUCTIONS);
     for (unsigned i = 0; i < parts; i++)
-        *ARRAY_APPEND(code->registers, code->register_count) = (struct ptx_register){(unsigned char)bits, name->text};
+        *ARRAY_APPEND(code->registers, code->register_count) = (struct ptx_register){(unsigned char)bits, name};
     return meaning;
 }
 
 void scope_declare_register(struct parser *parser, struct ptx_token name, unsigned bits, unsigned parts) {
     struct name *declared = name_of(parser, name);
-    declare(parser, declared, new_register(parser, declared, bits, parts));
+    declare(parser, declared, new_register(parser, declared->text, bits, parts));
 }
 
 /* The function's own are made on first use; an inner block's must hide those. */
 void scope_declare_registers(struct parser *parser, struct ptx_token stem, uint64_t count, unsigned bits) {
     if (parser->depth <= 1) {
-        name_of(parser, stem)->stem_bits = bits;
+        struct name *name = name_of(parser, stem);
+        if (!name->stem_bits && bits && count <= PTX_MOST_INSTRUCTIONS && parser->series_count < MOST_SERIES)
+            parser->series[parser->series_count++] =
+                (struct series){{name->text, stem.length}, bits, count, alloc_zeroed(count + 1, sizeof(uint32_t))};
+        name->stem_bits = bits;
         return;
     }
     parser_limit(parser, count > MOST_INNER_REGISTERS || stem.length > MOST_NAME_BYTES);
@@ -132,12 +172,18 @@ static unsigned bits_by_stem(const struct parser *parser, struct ptx_token name)
 
 /* A special register is never declared or written, so an analysis reads it as unknown. */
 static struct meaning meaning_of(struct parser *parser, struct ptx_token token) {
-    struct name *name = name_of(parser, token);
-    if (name->meaning.operand.kind != PTX_OPAQUE)
+    const struct series *series = NULL;
+    uint32_t *numbered = place_in_series(parser, token, &series);
+    struct name *name = !numbered || parser->has_numbered_names ? name_of(parser, token) : NULL;
+    if (name && name->meaning.operand.kind != PTX_OPAQUE)
         return name->meaning;
+    if (numbered && !*numbered)
+        *numbered = new_register(parser, series->stem.start, series->bits, 1).operand.index + 1;
+    if (numbered)
+        return (struct meaning){{.kind = PTX_REGISTER, .index = *numbered - 1}, 1};
     unsigned bits = bits_by_stem(parser, token);
     if (bits || token.start[0] == '%')
-        return name->meaning = new_register(parser, name, bits, 1);
+        return name->meaning = new_register(parser, name->text, bits, 1);
     return (struct meaning){{.kind = PTX_NAME, .index = (uint32_t)parser->scope, .name = name->text}, 1};
 }
 
@@ -204,8 +250,12 @@ void scope_close(struct parser *parser) {
 void scope_finish(struct parser *parser) {
     struct name *name = parser->names;
     HASH_CLEAR(hh, parser->names);
-    for (; name; name = name->hh.next)
+    for (; name; name = name->hh.next) {
+        free(name->as_opcode);
         *ARRAY_APPEND(parser->code->names, parser->code->name_count) = name;
+    }
+    for (size_t i = 0; i < parser->series_count; i++)
+        free(parser->series[i].registers);
     HASH_RELEASE(parser->labels, free);
     free(parser->shadowed);
     free(parser->outer_scopes);
