@@ -3,6 +3,7 @@
 #ifndef PTRGUARD_PRELOAD_BRIDGE_H
 #define PTRGUARD_PRELOAD_BRIDGE_H
 
+#include "src/base/refused_io.h"
 #include "src/model/heap_map.h"
 
 #include <link.h>
@@ -22,6 +23,10 @@ struct front {
     bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
     /* Whether the allocator bears out that these bytes run past the end of their block. Slow. */
     bool (*heap_is_overrun)(uintptr_t address, size_t extent);
+    /* These three are as in src/model/world.h. */
+    bool (*heap_find_freed)(uintptr_t address, struct heap_block *out);
+    bool (*heap_sees_all)(void);
+    void (*heap_watch)(uintptr_t start);
     /* False when another tool has set CUDA_INJECTION64_PATH, so the driver will not call us. */
     bool (*owns_injection)(void);
     /* Flushes stdio and exits, without running `finish` again. Does not return. */
@@ -52,8 +57,9 @@ struct core {
     /* What the stand-in's libcuda.so.1 runs for one of its names. Null unless kernels run on the CPU. */
     void *(*driver_function)(const char *name);
 
-    /* free() or realloc() was given something that is not a recorded heap block, and is about to run. */
-    void (*unknown_block_freed)(uintptr_t address);
+    /* free() or realloc() is about to be given something that is not a recorded heap block; or a watched one goes. */
+    void (*block_freed)(uintptr_t address, bool is_watched);
+    void (*io_refused)(const struct refused_io *io);
 
     /* First thing on SIGSEGV or SIGBUS. Does not return if the fault is ptrguard's own and can be recovered from. */
     void (*recover)(void);

@@ -2,15 +2,18 @@
 #include "preload/catch/callbacks.h"
 #include "preload/catch/coverage.h"
 #include "preload/catch/driver.h"
+#include "preload/catch/driver_peers.h"
 #include "preload/catch/launch_callbacks.h"
 #include "preload/catch/libraries.h"
 #include "preload/catch/watch.h"
 #include "preload/core_step.h"
 #include "preload/standin/cpu.h"
 #include "preload/standin/dry_run.h"
+#include "preload/standin/peers.h"
 #include "preload/standin/runtime/standin.h"
 #include "src/base/frequency.h"
 #include "src/base/own_stack.h"
+#include "src/base/peek.h"
 #include "src/device/devices.h"
 #include "src/model/world.h"
 #include "src/pipeline.h"
@@ -22,6 +25,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <ucontext.h>
 
 enum { STATUS_BAD_OPTIONS = 2, PAGE_FAULT_WAS_WRITE = 2 };
@@ -36,6 +40,8 @@ static const struct front *front;
 static struct options options;
 static bool is_forked_child, has_finished;
 static atomic_bool modules_have_changed = true;
+/* It holds the lock while other handlers of fork run, so what they do goes unchecked. */
+static _Atomic(struct thread_state *) forking_thread;
 
 static void finish_run(void *context) {
     struct ending *ending = context;
@@ -127,20 +133,21 @@ static void note_start_under_standin(void *unused) {
         coverage_note_driver_started();
 }
 
+static void bind_driver(void *unused) {
+    (void)unused;
+    driver_bind();
+    driver_peers_bind();
+}
+
 static void driver_started(void) {
     if (options_use_standin(&options)) {
         core_step_run(note_start_under_standin, NULL);
         return;
     }
     coverage_note_driver_started();
-    driver_bind();
+    bind_driver(NULL);
     if (options.cupti)
         callbacks_start();
-}
-
-static void bind_driver(void *unused) {
-    (void)unused;
-    driver_bind();
 }
 
 COMMON static uintptr_t call(unsigned row, bool is_cuda_12, void *real, const struct call_words *words) {
@@ -161,18 +168,65 @@ COMMON static uintptr_t call(unsigned row, bool is_cuda_12, void *real, const st
     return returned;
 }
 
-static void check_freed_block(void *address) {
+/* A forked child has the parent's records, but none of its CUDA state. */
+static bool has_own_records(void) {
+    return !has_finished && (!is_forked_child || report_has_begun());
+}
+
+static void check_unknown_block(void *address) {
     pipeline_libc_free((uintptr_t)address);
 }
 
-static void unknown_block_freed(uintptr_t address) {
-    if (registry_may_hold(address))
-        core_step_run(check_freed_block, (void *)address);
+static void check_watched_block(void *address) {
+    if (has_own_records())
+        pipeline_libc_free((uintptr_t)address);
+}
+
+static void block_freed(uintptr_t address, bool is_watched) {
+    if (forking_thread == front->thread())
+        return;
+    if (is_watched || registry_may_hold(address))
+        core_step_run(is_watched ? check_watched_block : check_unknown_block, (void *)address);
 }
 
 static void check_fault(void *fault) {
     if (!has_finished && !core_step_failure())
         pipeline_host_fault(fault);
+}
+
+/* Narrows a vector to its first piece that may be CUDA's memory, and returns whether there is any. */
+static bool find_cuda_buffer(struct refused_io *io) {
+    if (!io->is_vector)
+        return registry_may_hold(io->buffer);
+    struct iovec piece;
+    for (size_t i = 0; i < io->size && peek(io->buffer + i * sizeof piece, &piece, sizeof piece); i++) {
+        if (piece.iov_len && registry_may_hold((uintptr_t)piece.iov_base) &&
+            !peek_readable((uintptr_t)piece.iov_base)) {
+            io->buffer = (uintptr_t)piece.iov_base;
+            io->size = piece.iov_len;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_refused_io(void *context) {
+    struct refused_io *io = context;
+    if (has_own_records() && find_cuda_buffer(io))
+        check_fault(&(struct host_fault){.address = io->buffer, .is_write = io->fills_buffer, .io = io});
+}
+
+/* The stand-in tests addresses with write, while it holds a lock that a step may be waiting for. */
+static bool is_own_code(uintptr_t address) {
+    extern __attribute__((visibility("hidden"))) const char __ehdr_start[], core_dynamic[] __asm__("_DYNAMIC");
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)core_dynamic;
+}
+
+static void io_refused(const struct refused_io *refused) {
+    struct refused_io io = *refused;
+    bool may_matter = io.is_vector || registry_may_hold(io.buffer);
+    if (may_matter && !is_own_code(io.caller) && forking_thread != front->thread())
+        core_step_run(check_refused_io, &io);
 }
 
 static void fault(const siginfo_t *info, void *context, bool is_fatal) {
@@ -181,7 +235,7 @@ static void fault(const siginfo_t *info, void *context, bool is_fatal) {
     if (info->si_code > 0 && (is_fatal || registry_may_hold(address)))
         core_step_run_last(check_fault,
                            &(struct host_fault){address, registers->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WAS_WRITE,
-                                                is_fatal, context, watch_current_call()});
+                                                is_fatal, context, watch_current_call(), NULL});
 }
 
 static void fault_fallback(int signal_number, const siginfo_t *info) {
@@ -203,9 +257,11 @@ static void terminated(int signal_number) {
 static void before_fork(void) {
     core_step_lock();
     standin_lock();
+    forking_thread = front->thread();
 }
 
 static void after_fork(void) {
+    forking_thread = NULL;
     standin_unlock();
     core_step_unlock();
 }
@@ -239,7 +295,8 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
         .driver_started = driver_started,
         .driver_function = dry_run_driver_function,
         .call = call,
-        .unknown_block_freed = unknown_block_freed,
+        .block_freed = block_freed,
+        .io_refused = io_refused,
         .recover = core_step_recover,
         .fault = fault,
         .fault_fallback = fault_fallback,
@@ -253,7 +310,14 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
         front->exit_now(STATUS_BAD_OPTIONS);
     pipeline_configure(&options);
     core_step_start(front, before_step, after_step);
-    world = (struct world){front->heap_find, front->heap_each, front->heap_is_overrun, start_device()};
+    world = (struct world){.heap_find = front->heap_find,
+                           .heap_each = front->heap_each,
+                           .heap_is_overrun = front->heap_is_overrun,
+                           .heap_find_freed = front->heap_find_freed,
+                           .heap_sees_all = front->heap_sees_all,
+                           .heap_watch = front->heap_watch,
+                           .device = start_device(),
+                           .peers = options_use_standin(&options) ? &standin_peers : &driver_peers};
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     return &core;
 }

@@ -29,6 +29,9 @@ static const struct front front = {
     .heap_find = heap_map_find,
     .heap_each = heap_map_each,
     .heap_is_overrun = heap_check_overrun,
+    .heap_find_freed = heap_check_find_freed,
+    .heap_sees_all = heap_check_sees_all,
+    .heap_watch = heap_map_watch,
     .owns_injection = injection_is_ours,
     .exit_now = exits_now,
 };

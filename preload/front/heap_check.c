@@ -2,11 +2,13 @@
 
 #include "preload/front/modules.h"
 #include "preload/front/next.h"
+#include "src/base/alloc.h"
 #include "src/base/dynamic.h"
 #include "src/base/peek.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <unistd.h>
 
 /* glibc keeps a chunk's size in the word before the block, with flags in the low bits. */
 enum { PREVIOUS_IS_IN_USE = 1, IS_MAPPED = 2, CHUNK_FLAGS = 7, WORD = sizeof(size_t) };
@@ -19,9 +21,25 @@ struct room {
     size_t most_slack;
 };
 
+/* The start of each heap of a thread's arena. They are aligned to their greatest size. */
+enum { ARENA_HEAP_BYTES = 64 << 20, MOST_HEADER_BYTES = 64 };
+
+struct arena_heap {
+    uintptr_t arena; /* follows the header of the arena's first heap */
+    uintptr_t previous;
+    size_t size, accessible;
+};
+
+static const char *const changing_names[] = {"realloc", "free"};
+static const char *const allocating_names[] = {"malloc",        "calloc",   "realloc", "posix_memalign",
+                                               "aligned_alloc", "memalign", "valloc",  "pvalloc"};
+
+uintptr_t heap_check_first_break;
+
 static struct {
-    void *realloc;
-    void *free;
+    /* Null ends each. */
+    void *changing[ARRAY_LENGTH(changing_names) + 1];
+    void *allocating[ARRAY_LENGTH(allocating_names) + 1];
     size_t (*usable_size)(void *block); /* null if it has none of its own */
     bool is_glibc;
 } allocator;
@@ -29,8 +47,10 @@ static struct {
 void heap_check_start(void) {
     const char *library = modules_name_at((uintptr_t)next_lookup(RTLD_NEXT, "malloc"));
     void *usable_size = next_lookup(RTLD_NEXT, "malloc_usable_size");
-    allocator.realloc = next_lookup(RTLD_NEXT, "realloc");
-    allocator.free = next_lookup(RTLD_NEXT, "free");
+    for (size_t i = 0; i < ARRAY_LENGTH(changing_names); i++)
+        allocator.changing[i] = next_lookup(RTLD_NEXT, changing_names[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(allocating_names); i++)
+        allocator.allocating[i] = next_lookup(RTLD_NEXT, allocating_names[i]);
     allocator.usable_size = modules_name_at((uintptr_t)usable_size) == library ? usable_size : NULL;
     allocator.is_glibc = modules_name_at((uintptr_t)gnu_get_libc_version()) == library;
 }
@@ -56,15 +76,17 @@ static struct room room_in_other(const struct heap_block *block) {
     return (struct room){usable, block->size / 2 + MOST_ROUNDING + alignment};
 }
 
-static bool leads_to_allocator(const struct binding *binding, void *unused) {
-    (void)unused;
+static bool leads_to_any(const struct binding *binding, void *functions) {
     void *target = __atomic_load_n(binding->slot, __ATOMIC_RELAXED);
-    return target == allocator.realloc || target == allocator.free;
+    for (void **function = functions; *function; function++)
+        if (target == *function)
+            return true;
+    return false;
 }
 
-static int bypasses_hooks(struct dl_phdr_info *module, size_t size, void *unused) {
+static int bypasses_hooks(struct dl_phdr_info *module, size_t size, void *functions) {
     (void)size;
-    return dynamic_each_binding(module, leads_to_allocator, unused);
+    return dynamic_each_binding(module, leads_to_any, functions);
 }
 
 bool heap_check_overrun(uintptr_t address, size_t extent) {
@@ -77,5 +99,35 @@ bool heap_check_overrun(uintptr_t address, size_t extent) {
     bool fits_record = room.usable >= block.size && room.usable - block.size <= room.most_slack;
     bool is_past_slack = extent > block.start + room.usable - address;
     /* A block that grew into its slack looks no different, so there the record stands only if nothing can have. */
-    return fits_record && (is_past_slack || !dl_iterate_phdr(bypasses_hooks, NULL));
+    return fits_record && (is_past_slack || !dl_iterate_phdr(bypasses_hooks, allocator.changing));
+}
+
+static bool is_in_main_heap(uintptr_t address) {
+    return address >= heap_check_first_break && address < (uintptr_t)sbrk(0);
+}
+
+static bool is_in_arena(uintptr_t address) {
+    struct arena_heap heap;
+    size_t offset = address % ARENA_HEAP_BYTES;
+    if (!peek(address - offset, &heap, sizeof heap))
+        return false;
+    size_t header = heap.arena % ARENA_HEAP_BYTES;
+    bool has_header = header >= sizeof heap && header <= MOST_HEADER_BYTES && heap.previous % ARENA_HEAP_BYTES == 0;
+    bool has_sizes = heap.size <= heap.accessible && heap.accessible <= ARENA_HEAP_BYTES && heap.size % PAGE_BYTES == 0;
+    return has_header && has_sizes && offset < heap.accessible;
+}
+
+bool heap_check_find_freed(uintptr_t address, struct heap_block *out) {
+    if (!allocator.is_glibc || !heap_map_find_freed(address, out))
+        return false;
+    if (is_in_main_heap(address) || !peek_mapped(address) || is_in_arena(address))
+        return true;
+    heap_map_forget_freed(out); /* so that the new owner's copies make no system calls */
+    return false;
+}
+
+bool heap_check_sees_all(void) {
+    static bool was_bypassed; /* its blocks may outlive the module */
+    was_bypassed = was_bypassed || dl_iterate_phdr(bypasses_hooks, allocator.allocating);
+    return !was_bypassed;
 }

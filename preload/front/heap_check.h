@@ -5,11 +5,19 @@
 
 #include "src/model/heap_map.h"
 
+/* The program break before the first allocation, where glibc's main heap begins. */
+extern __attribute__((visibility("hidden"))) uintptr_t heap_check_first_break;
+
 /* Finds the allocator. Takes the loader's lock, so never within a core step. */
 void heap_check_start(void);
 
 /* Whether the recorded block around `address` is still there, and ends within `extent` bytes. Makes system calls, so it
  * is for the moment before a finding. */
 bool heap_check_overrun(uintptr_t address, size_t extent);
+
+/* As heap_map_find_freed, if the memory is still glibc's or is unmapped. The system may have given it to anyone. */
+bool heap_check_find_freed(uintptr_t address, struct heap_block *out);
+/* Whether every module that allocates from glibc does so through the hooks. Slow. */
+bool heap_check_sees_all(void);
 
 #endif

@@ -1,8 +1,9 @@
 /* The malloc family: forwarded to the next allocator, and recorded in the heap map. A block is recorded after it is
- * allocated and forgotten before it is freed, so no other thread can have its address in between. */
+ * allocated and marked before it is freed, so no other thread can have its address in between. */
 #include "preload/front/core_link.h"
 #include "preload/front/driver_code.h"
 #include "preload/front/front.h"
+#include "preload/front/heap_check.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
 #include "src/model/heap_table.h"
@@ -12,6 +13,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EARLY_BYTES = 4096, EARLY_ALIGNMENT = 16 };
 
@@ -50,6 +52,7 @@ __attribute__((noinline, cold)) static bool allocator_resolve(void) {
     if (resolving)
         return false;
     resolving = true;
+    heap_check_first_break = (uintptr_t)sbrk(0);
     next.malloc = next_lookup(RTLD_NEXT, "malloc");
     next.calloc = next_lookup(RTLD_NEXT, "calloc");
     next.realloc = next_lookup(RTLD_NEXT, "realloc");
@@ -82,12 +85,12 @@ __attribute__((always_inline)) static inline void *record(void *block, size_t si
     return block;
 }
 
-static void announce_unknown(void *block, uintptr_t caller) {
+static void announce(void *block, enum heap_state state, uintptr_t caller) {
     const struct core *core = core_link_current();
-    if (!core || front_thread()->inside || driver_code_holds(caller))
+    if (state == HEAP_RECORDED || !core || front_thread()->inside || driver_code_holds(caller))
         return;
     int saved_errno = errno;
-    core->unknown_block_freed((uintptr_t)block);
+    core->block_freed((uintptr_t)block, state == HEAP_WATCHED);
     errno = saved_errno;
 }
 
@@ -126,13 +129,20 @@ FRONT_EXPORT void *realloc(void *block, size_t size) {
     if (is_early(block) || !allocator_ready())
         return early_move(block, size);
     struct heap_block old;
-    bool recorded = block && heap_map_remove((uintptr_t)block, &old);
-    if (block && !recorded)
-        announce_unknown(block, *RETURN_SLOT());
+    uintptr_t caller = *RETURN_SLOT();
+    enum heap_state state = block ? heap_map_free((uintptr_t)block, caller, &old) : HEAP_UNRECORDED;
+    if (block && state == HEAP_UNRECORDED)
+        announce(block, state, caller);
     void *resized = next.realloc(block, size);
-    if (!resized && size > 0 && recorded)
+    bool has_failed = !resized && size > 0;
+    if (has_failed && state != HEAP_UNRECORDED)
         heap_map_add(&old);
-    return record(resized, size, RETURN_SLOT(), HEAP_REALLOC);
+    record(resized, size, RETURN_SLOT(), HEAP_REALLOC);
+    if (state == HEAP_WATCHED && (has_failed || resized == block))
+        heap_map_watch(old.start);
+    else if (state == HEAP_WATCHED)
+        announce(block, state, caller);
+    return resized;
 }
 
 /* Few allocators have this one. As glibc's does, it calls the process's realloc, which may not be ours. */
@@ -150,19 +160,19 @@ FRONT_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
 }
 
 __attribute__((noinline)) static void free_slowly(void *block, uintptr_t caller) {
-    if (!heap_map_remove((uintptr_t)block, NULL)) {
-        if (is_early(block) || !allocator_ready())
-            return;
-        announce_unknown(block, caller);
-    }
+    enum heap_state state = heap_map_free((uintptr_t)block, caller, NULL);
+    if (state == HEAP_UNRECORDED && (is_early(block) || !allocator_ready()))
+        return;
+    announce(block, state, caller);
     next.free(block);
 }
 
 FRONT_EXPORT void free(void *block) {
-    if (heap_table_try_remove((uintptr_t)block))
+    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    if (heap_table_try_free((uintptr_t)block, caller))
         next.free(block);
     else if (block)
-        free_slowly(block, (uintptr_t)__builtin_return_address(0));
+        free_slowly(block, caller);
 }
 
 FRONT_EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {

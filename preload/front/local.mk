@@ -18,6 +18,9 @@ libptrguard_la_SOURCES += \
 	preload/front/heap_hooks.c \
 	preload/front/injection.c \
 	preload/front/injection.h \
+	preload/front/io_hooks.c \
+	preload/front/io_hooks.def \
+	preload/front/io_hooks.h \
 	preload/front/module_signs.c \
 	preload/front/module_signs.h \
 	preload/front/modules.c \
@@ -38,6 +41,7 @@ libptrguard_la_SOURCES += \
 	src/base/dynamic.c \
 	src/base/own_stack.c \
 	src/base/peek.c \
+	src/base/refused_io.h \
 	src/base/sink.c \
 	src/base/text.c \
 	src/model/heap_map.c \

@@ -4,6 +4,7 @@
 #include "preload/front/dispositions.h"
 #include "preload/front/exits.h"
 #include "preload/front/front.h"
+#include "preload/front/io_hooks.h"
 #include "preload/front/modules.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
@@ -45,6 +46,7 @@ static bool is_preloaded(void) {
 
 static void start(void) {
     next_functions();
+    io_hooks_start();
     own_name = modules_name_at((uintptr_t)&state);
     state = is_preloaded() ? WATCHING : STANDING_ASIDE;
     if (state != WATCHING)

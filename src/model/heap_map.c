@@ -82,7 +82,7 @@ static bool entry_read(entry_word *entry, unsigned size_class, uintptr_t granule
         size_class ? atomic_load_explicit(&entry[1], memory_order_acquire) : first >> (shift + SMALL_SIZE_BITS);
     *out = (struct heap_block){
         .start = (granule & ~LOW_BITS(shift)) | (first & LOW_BITS(shift)),
-        .size = (size_class ? first >> shift : first >> shift & LOW_BITS(SMALL_SIZE_BITS)) - 1,
+        .size = (size_class ? (first & ~SET_ASIDE) >> shift : first >> shift & LOW_BITS(SMALL_SIZE_BITS)) - 1,
         .caller = origin & LOW_BITS(ADDRESS_BITS),
         .family = (enum heap_family)((origin >> ADDRESS_BITS) & LOW_BITS(FAMILY_BITS)),
     };
@@ -109,46 +109,107 @@ void heap_map_add(const struct heap_block *block) {
         entry_write(region_entry(home, granule, size_class), size_class, *block);
 }
 
-bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
+struct found_entry {
+    entry_word *word; /* null if there is none */
+    uint64_t first;
+    unsigned size_class;
+    struct heap_block block;
+};
+
+static struct found_entry entry_starting_at(uintptr_t start, bool is_freed) {
+    struct found_entry found = {0};
     struct region *region = region_find(start);
     for (uint64_t classes = region_classes(region); classes; classes &= classes - 1) {
-        unsigned size_class = (unsigned)__builtin_ctzll(classes);
-        uintptr_t granule = granule_of(start, size_class);
-        struct region *home = granule_bits(size_class) <= REGION_BITS ? region : region_find(granule);
-        entry_word *entry = region_entry(home, granule, size_class);
-        if (!entry_starts_at(entry, size_class, start))
-            continue;
-        bool known = !removed || (entry_read(entry, size_class, granule, removed) && removed->start == start);
-        entry_clear(entry);
-        return known;
+        found.size_class = (unsigned)__builtin_ctzll(classes);
+        uintptr_t granule = granule_of(start, found.size_class);
+        struct region *home = granule_bits(found.size_class) <= REGION_BITS ? region : region_find(granule);
+        found.word = region_entry(home, granule, found.size_class);
+        found.first = entry_first(found.word);
+        if (word_starts_at(found.first, found.size_class, start) &&
+            entry_read(found.word, found.size_class, granule, &found.block) &&
+            (found.block.family == HEAP_FREED) == is_freed)
+            return found;
     }
-    return false;
+    return (struct found_entry){0};
 }
 
-/* Counts the blocks of one class that contain `address`, and stores one of them. */
-static unsigned class_search(uintptr_t address, unsigned size_class, struct heap_block *out) {
-    unsigned matches = 0;
+bool heap_map_remove(uintptr_t start, struct heap_block *removed) {
+    struct found_entry found = entry_starting_at(start, false);
+    if (!found.word)
+        return false;
+    if (removed)
+        *removed = found.block;
+    atomic_store_explicit(found.word, 0, memory_order_relaxed);
+    return true;
+}
+
+enum heap_state heap_map_free(uintptr_t start, uintptr_t caller, struct heap_block *removed) {
+    struct found_entry found = entry_starting_at(start, false);
+    if (!found.word)
+        return HEAP_UNRECORDED;
+    if (removed)
+        *removed = found.block;
+    entry_mark_freed(found.word, found.size_class, found.first, caller);
+    return found.first & SET_ASIDE ? HEAP_WATCHED : HEAP_RECORDED;
+}
+
+void heap_map_watch(uintptr_t start) {
+    struct found_entry found = entry_starting_at(start, false);
+    if (found.word)
+        atomic_compare_exchange_strong(found.word, &found.first, found.first | SET_ASIDE);
+}
+
+void heap_map_forget_freed(const struct heap_block *block) {
+    struct found_entry found = entry_starting_at(block->start, true);
+    if (found.word)
+        atomic_compare_exchange_strong(found.word, &found.first, 0);
+}
+
+/* The blocks that contain an address. */
+struct matches {
+    unsigned live_count;
+    struct heap_block live, freed;
+};
+
+static void class_search(uintptr_t address, unsigned size_class, struct matches *matches) {
     uintptr_t granule = granule_of(address, size_class);
     for (int step = 0; step <= most_granules(size_class); step++, granule -= UINT64_C(1) << granule_bits(size_class)) {
         entry_word *entry = region_entry(region_find(granule), granule, size_class);
         struct heap_block block;
-        if (entry && entry_read(entry, size_class, granule, &block) &&
-            (address - block.start < block.size || address == block.start)) {
-            *out = block;
-            matches++;
+        if (!entry || !entry_read(entry, size_class, granule, &block) ||
+            (address - block.start >= block.size && address != block.start))
+            continue;
+        if (block.family != HEAP_FREED) {
+            matches->live = block;
+            matches->live_count++;
+        } else if (block.start == address || matches->freed.start != address) {
+            matches->freed = block;
         }
     }
-    return matches;
+}
+
+static void search(uintptr_t address, struct matches *matches) {
+    matches->live_count = 0;
+    matches->freed.start = 0;
+    for (uint64_t classes = region_classes(region_find(address)); classes; classes &= classes - 1)
+        class_search(address, (unsigned)__builtin_ctzll(classes), matches);
 }
 
 bool heap_map_find(uintptr_t address, struct heap_block *out) {
-    unsigned matches = 0;
-    struct heap_block block;
-    for (uint64_t classes = region_classes(region_find(address)); classes; classes &= classes - 1)
-        matches += class_search(address, (unsigned)__builtin_ctzll(classes), &block);
-    if (matches == 1)
-        *out = block;
-    return matches == 1;
+    struct matches matches;
+    search(address, &matches);
+    if (matches.live_count == 1)
+        *out = matches.live;
+    return matches.live_count == 1;
+}
+
+bool heap_map_find_freed(uintptr_t address, struct heap_block *out) {
+    struct matches matches;
+    search(address, &matches);
+    bool is_freed = !matches.live_count && matches.freed.start;
+    if (is_freed)
+        *out = matches.freed;
+    return is_freed;
 }
 
 static bool region_each(uintptr_t base, bool (*visit)(const struct heap_block *block, void *context), void *context) {
@@ -159,7 +220,7 @@ static bool region_each(uintptr_t base, bool (*visit)(const struct heap_block *b
             struct heap_block block;
             if (entry_read(&leaf[i * entry_words(size_class)], size_class, base + (i << granule_bits(size_class)),
                            &block) &&
-                visit(&block, context))
+                block.family != HEAP_FREED && visit(&block, context))
                 return true;
         }
     }

@@ -34,7 +34,10 @@ enum {
 
 /* An entry's first word is 0 when it is empty. From the low bits up:
  *   class 0   the start's offset in its granule, size + 1, the caller, the family
- *   others    the start's low bits, size + 1; then the caller, the family, and a seal made from the start and size */
+ *   others    the start's low bits, size + 1; then the caller, the family, and a seal made from the start and size
+ * Its top bit keeps free off the quick path: the block is freed already if its family says so, and otherwise watched.
+ */
+#define SET_ASIDE (UINT64_C(1) << 63)
 typedef _Atomic uint64_t entry_word;
 
 struct region {
@@ -85,9 +88,13 @@ static inline uint64_t seal_of(uintptr_t start, size_t size) {
     return (start ^ size) << ORIGIN_BITS;
 }
 
+static inline uint64_t origin_of(uintptr_t caller, enum heap_family family) {
+    return (uint64_t)family << ADDRESS_BITS | (caller & LOW_BITS(ADDRESS_BITS));
+}
+
 static inline void entry_write(entry_word *entry, unsigned size_class, struct heap_block block) {
     unsigned shift = offset_bits(size_class);
-    uint64_t origin = (uint64_t)block.family << ADDRESS_BITS | (block.caller & LOW_BITS(ADDRESS_BITS));
+    uint64_t origin = origin_of(block.caller, block.family);
     uint64_t first = (block.size + 1) << shift | (block.start & LOW_BITS(shift));
     if (size_class)
         atomic_store_explicit(&entry[1], origin | seal_of(block.start, block.size), memory_order_relaxed);
@@ -96,14 +103,24 @@ static inline void entry_write(entry_word *entry, unsigned size_class, struct he
     atomic_store_explicit(entry, first, memory_order_release);
 }
 
-static inline bool entry_starts_at(entry_word *entry, unsigned size_class, uintptr_t start) {
-    uint64_t first = entry ? atomic_load_explicit(entry, memory_order_relaxed) : 0;
+static inline uint64_t entry_first(entry_word *entry) {
+    return entry ? atomic_load_explicit(entry, memory_order_relaxed) : 0;
+}
+
+static inline bool word_starts_at(uint64_t first, unsigned size_class, uintptr_t start) {
     return first && ((first ^ start) & LOW_BITS(offset_bits(size_class))) == 0;
 }
 
 /* Needs no atomic exchange: only a colliding block can be written meanwhile, and that is then merely forgotten. */
-static inline void entry_clear(entry_word *entry) {
-    atomic_store_explicit(entry, 0, memory_order_relaxed);
+static inline void entry_mark_freed(entry_word *entry, unsigned size_class, uint64_t first, uintptr_t caller) {
+    enum { SMALL_ORIGIN_SHIFT = SMALL_GRANULE_BITS + SMALL_SIZE_BITS };
+    uint64_t origin = origin_of(caller, HEAP_FREED);
+    if (size_class)
+        atomic_store_explicit(&entry[1], (entry_first(&entry[1]) & ~LOW_BITS(ORIGIN_BITS)) | origin,
+                              memory_order_relaxed);
+    else
+        first = (first & LOW_BITS(SMALL_ORIGIN_SHIFT)) | origin << SMALL_ORIGIN_SHIFT;
+    atomic_store_explicit(entry, first | SET_ASIDE, memory_order_release);
 }
 
 static inline bool class_try_add(unsigned size_class, struct heap_block block) {
@@ -122,16 +139,17 @@ __attribute__((always_inline)) static inline bool heap_table_try_add(struct heap
     return size_class == 0 ? class_try_add(0, block) : class_try_add(size_class, block);
 }
 
-/* If this returns false, heap_map_remove may still find the block. */
-static inline bool heap_table_try_remove(uintptr_t start) {
+/* If this returns false, heap_map_free may still find the block. */
+static inline bool heap_table_try_free(uintptr_t start, uintptr_t caller) {
     struct region *region = region_find(start);
 #ifdef __OPTIMIZE__
 #pragma GCC unroll 4
 #endif
     for (unsigned size_class = 0; region && size_class < QUICK_CLASSES; size_class++) {
         entry_word *entry = region_entry(region, start, size_class);
-        if (entry_starts_at(entry, size_class, start)) {
-            entry_clear(entry);
+        uint64_t first = entry_first(entry);
+        if (!(first & SET_ASIDE) && word_starts_at(first, size_class, start)) {
+            entry_mark_freed(entry, size_class, first, caller);
             return true;
         }
     }

@@ -111,6 +111,10 @@ void location_find(uintptr_t address, struct location *out) {
         out->size = block.size;
         out->origin = families[block.family];
         out->heap_caller = block.caller;
+    } else if (out->space == SPACE_UNKNOWN && world.heap_find_freed && world.heap_find_freed(address, &block)) {
+        /* Asked now, since reading the site's debug information may map a file where a large block was. */
+        out->heap_freer = block.caller;
+        out->start = block.start;
     }
 }
 

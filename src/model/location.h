@@ -20,6 +20,7 @@ struct location {
     const char *origin; /* `cudaMalloc`, `calloc`, `declared`; or null */
     stack_id origin_at;
     uintptr_t heap_caller;
+    uintptr_t heap_freer; /* with SPACE_UNKNOWN, who freed a host block that was there; else 0 */
     const char *freed_by;
     stack_id freed_at;
     /* From location_find_variable */

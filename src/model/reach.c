@@ -141,7 +141,8 @@ static bool sample_shared_memory(struct walk *walk, const struct link *link) {
     unsigned char bytes[SHARED_MEMORY_SAMPLE];
     size_t offset = link->value - holder->start;
     size_t size = holder->size - offset < sizeof bytes ? holder->size - offset : sizeof bytes;
-    if (!walk->is_thorough || walk->samples++ >= MOST_SAMPLES || !peek_through_pipe(link->value, bytes, size))
+    bool deserves_look = walk->is_thorough || !holder->exposed; /* a block that is new to every kernel */
+    if (!deserves_look || walk->samples++ >= MOST_SAMPLES || !peek_through_pipe(link->value, bytes, size))
         return false;
     contents_store(holder, offset, bytes, size, 0);
     /* An earlier kernel may still be running, or in a dry run never ran. */

@@ -7,7 +7,8 @@
 
 enum {
     REACH_MOST_LINKS = 2048,
-    /* A kernel's first launches are looked at in full. Later ones skip memory that has not been uploaded to since. */
+    /* A kernel's first launches are looked at in full. Later ones skip memory that has not been uploaded to since,
+     * and managed or pinned memory that some kernel has had already. */
     REACH_THOROUGH_LAUNCHES = 8,
 };
 

@@ -23,13 +23,30 @@ struct device {
     int (*kernel_parameter)(uintptr_t kernel, size_t index, size_t *offset, size_t *size);
 };
 
+/* Which device may use what, by the driver's own account. So it holds however access was granted: between devices or
+ * contexts, to a pool or to a mapping. These may call the driver too. */
+struct peers {
+    int (*device_count)(void);   /* 0 if it cannot tell yet */
+    int (*current_device)(void); /* the calling thread's; -1 if it cannot tell */
+    /* True only if the memory is surely another device's, and kernels on the current one can neither read nor write it.
+     */
+    bool (*is_shut_out)(uintptr_t address, enum memory_kind allocator, int *owner);
+};
+
 struct world {
     bool (*heap_find)(uintptr_t address, struct heap_block *out);
     bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
     /* Whether the allocator bears out that these bytes run past the end of their block. Ask before blaming a
      * recorded size, which code that gets past the malloc hooks may have changed. */
     bool (*heap_is_overrun)(uintptr_t address, size_t extent);
+    /* A freed block that held the address, and whose memory only malloc can have handed out again. Quick if none. */
+    bool (*heap_find_freed)(uintptr_t address, struct heap_block *out);
+    /* Whether no module allocates past the hooks. Ask before blaming a freed block. Slow. */
+    bool (*heap_sees_all)(void);
+    /* Has the rules told at ON_LIBC_FREE when the block that starts there goes. */
+    void (*heap_watch)(uintptr_t start);
     const struct device *device;
+    const struct peers *peers;
 };
 
 /* Filled in once, before the first event. */

@@ -2,6 +2,7 @@
 
 #include "src/model/graphs.h"
 #include "src/rules/finding_builder.h"
+#include "src/rules/host/wrong_device.h"
 #include "src/rules/launch.h"
 
 static void report_freed_operand(struct call_context *context, struct pointer_arg *arg, stack_id graph_launch) {
@@ -39,6 +40,8 @@ static void recheck_node(const struct graph_node *node, struct call_context *lau
         launch_check_node(&context, node->is_new, context_stack(launch));
     else
         recheck_transfer(&context, context_stack(launch));
+    if (node->kernel && node->is_new && !context.finding)
+        wrong_device_check_node(&context, context_stack(launch));
     caller_release_frames(&facts.caller);
 }
 

@@ -2,6 +2,7 @@
 
 #include "src/rules/finding_builder.h"
 #include "src/rules/handled.h"
+#include "src/rules/host/file_io.h"
 #include "src/rules/root_cause.h"
 #include "src/rules/round_trip.h"
 #include "src/site/source/expression.h"
@@ -76,6 +77,10 @@ static void judge(struct call_context *context, const struct host_fault *fault, 
 
 void host_fault_check(struct call_context *context) {
     const struct host_fault *fault = context->fault;
+    if (fault->io) {
+        file_io_check(context, fault->io);
+        return;
+    }
     struct location at = location_of(fault->address);
     if (at.space != SPACE_DEVICE && !fault->is_fatal)
         return;

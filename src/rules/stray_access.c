@@ -152,7 +152,21 @@ static bool find_block(struct call_context *context, const struct provenance *pr
     return true;
 }
 
+/* The check before the launch has proved that the kernel would fault in this way. */
+static finding_id foreseen_finding(struct call_context *context) {
+    const struct kernel_fault *fault = context->kernel_fault;
+    struct site_finding earlier = site_finding_of(context_stack(context));
+    bool is_null = fault->outcome->address < NULL_PAGE_END;
+    bool is_refused = is_inside(fault->outcome, fault->nearest.start, fault->nearest.size);
+    return (earlier.rule == RULE_WRONG_DEVICE && is_refused) || (earlier.rule == RULE_INVALID_POINTER && is_null)
+               ? earlier.id
+               : 0;
+}
+
 finding_id stray_access_report(struct call_context *context) {
+    finding_id foreseen = foreseen_finding(context);
+    if (foreseen)
+        return foreseen;
     const struct kernel_fault *fault = context->kernel_fault;
     struct provenance provenance;
     struct block_in_use block;

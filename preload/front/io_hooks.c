@@ -1,0 +1,81 @@
+#include "preload/front/io_hooks.h"
+
+#include "preload/front/core_link.h"
+#include "preload/front/driver_code.h"
+#include "preload/front/front.h"
+#include "preload/front/next.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/types.h>
+
+enum direction { SENDS, FILLS };
+
+enum hook {
+#define SYSTEM_CALL(name, ...) HOOK_##name,
+#define STDIO(name, ...) HOOK_##name,
+#include "preload/front/io_hooks.def"
+    HOOK_COUNT
+};
+
+static const struct {
+    const char *symbol;
+    struct refused_io form;
+} hooks[HOOK_COUNT] = {
+#define SYSTEM_CALL(name, written, direction, takes_iovecs, ...)                                                       \
+    {#name, {.call = #written, .argument = 2, .fills_buffer = (direction) == FILLS, .is_vector = (takes_iovecs)}},
+#define STDIO(name, direction)                                                                                         \
+    {#name, {.call = #name, .argument = 1, .fills_buffer = (direction) == FILLS, .is_buffered = true}},
+#include "preload/front/io_hooks.def"
+};
+
+static void *_Atomic next[HOOK_COUNT];
+
+__attribute__((noinline, cold)) static void *look_up(enum hook hook) {
+    void *function = next_lookup(RTLD_NEXT, hooks[hook].symbol);
+    atomic_store_explicit(&next[hook], function, memory_order_relaxed);
+    return function;
+}
+
+static inline void *next_of(enum hook hook) {
+    void *function = atomic_load_explicit(&next[hook], memory_order_relaxed);
+    return function ? function : look_up(hook);
+}
+
+void io_hooks_start(void) {
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        next_of(hook);
+}
+
+__attribute__((noinline, cold)) static void announce(enum hook hook, void *buffer, size_t size, void *caller) {
+    const struct core *core = core_link_current();
+    if (!core || front_thread()->inside || driver_code_holds((uintptr_t)caller))
+        return;
+    struct refused_io io = hooks[hook].form;
+    io.buffer = (uintptr_t)buffer;
+    io.size = size;
+    io.caller = (uintptr_t)caller;
+    core->io_refused(&io);
+    errno = EFAULT;
+}
+
+/* The wrappers have other names in C, since the C library's headers may define these as macros or inline functions. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
+#define SYSTEM_CALL(name, written, direction, takes_iovecs, parameters, arguments)                                     \
+    FRONT_EXPORT ssize_t front_##name parameters __asm__(#name);                                                       \
+    ssize_t front_##name parameters {                                                                                  \
+        ssize_t done = ((__typeof__(&front_##name))next_of(HOOK_##name))arguments;                                     \
+        if (done < 0 && errno == EFAULT)                                                                               \
+            announce(HOOK_##name, buffer, (size_t)size, __builtin_return_address(0));                                  \
+        return done;                                                                                                   \
+    }
+#define STDIO(name, direction)                                                                                         \
+    FRONT_EXPORT size_t front_##name(void *buffer, size_t size, size_t count, void *file) __asm__(#name);              \
+    size_t front_##name(void *buffer, size_t size, size_t count, void *file) {                                         \
+        size_t done = ((__typeof__(&front_##name))next_of(HOOK_##name))(buffer, size, count, file);                    \
+        if (done < count && size && errno == EFAULT)                                                                   \
+            announce(HOOK_##name, buffer, size *count, __builtin_return_address(0));                                   \
+        return done;                                                                                                   \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#include "preload/front/io_hooks.def"
