@@ -147,34 +147,42 @@ expect_empty() {
     [[ ! -s $1 ]] || fail "expected nothing in ${1##*/}"
 }
 
-# expect_report WHAT FILTER [JQ-ARGUMENT...]: FILTER must be true of the one run in $report. It can use run, summary,
-# gaps (their kinds), findings (each as it last stood) and alarms (the findings that are not notes).
-expect_report() {
-    local what=$1 filter=$2
-    shift 2
+# expect_each WHAT FILTER [WHAT FILTER]... [-- JQ-ARGUMENT...]: each FILTER must be true of the one run in $report. It
+# can use run, summary, gaps (their kinds), findings (each as it last stood) and alarms (the findings that are not
+# notes). Starting jq takes longer than most programs run, so one start serves them all.
+expect_each() {
+    local whats=() tests=() unmet
+    while (($#)) && [[ $1 != -- ]]; do
+        tests+=("(try ([$2] | last) catch (stderr | false))")
+        whats+=("$1")
+        shift 2
+    done
     [[ -s $report ]] || fail "expected a report"
-    "$jq" --exit-status --slurp "$@" '
+    unmet=$("$jq" --slurp "${@:2}" '
         def only(kind): map(select(.type == kind)) | if length == 1 then .[0] else error("\(length) of \(kind)") end;
         def run: only("run");
         def summary: only("summary");
         def gaps: summary.gaps | map(.kind) | unique;
         def findings: map(select(.type == "finding")) | group_by(.id) | map(last);
         def alarms: findings | map(select(.severity != "note"));
-        '"$filter" "$report" >/dev/null || fail "expected $what"
+        '"[$(IFS=, && echo "${tests[*]}")] | map(not) | index(true)" "$report") || fail "expected ${whats[*]}"
+    [[ $unmet == null ]] || fail "expected ${whats[unmet]}"
 }
 
-# The last run was of a correct program: all of it was watched and none of it blamed.
+# expect_report WHAT FILTER [JQ-ARGUMENT...]
+expect_report() {
+    expect_each "$1" "$2" -- "${@:3}"
+}
+
+# expect_clean [WHAT FILTER]...: the last run was of a correct program: all of it was watched and none of it blamed.
+# shellcheck disable=SC2120 # most callers expect nothing more
 expect_clean() {
-    expect_report "no error or warning" 'alarms == [] and summary.errors + summary.warnings == 0'
-    expect_report "a run in mode $mode that saw calls" "run.mode == \"$mode\" and summary.calls > 0"
-    if [[ $mode != dry-run ]]; then
-        expect_report "no gap" 'gaps == []'
-        expect_status 0
-    else
-        # No kernel ran, so the program may well fail its own check of the results.
-        expect_report "no gap but stopped-early" 'gaps - ["stopped-early"] == []'
-        ((status <= 1)) || fail "expected status 0 or 1"
-    fi
+    local gaps=("no gap" 'gaps == []') highest_status=0
+    # No kernel ran, so the program may well fail its own check of the results.
+    [[ $mode != dry-run ]] || gaps=("no gap but stopped-early" 'gaps - ["stopped-early"] == []') highest_status=1
+    expect_each "no error or warning" 'alarms == [] and summary.errors + summary.warnings == 0' \
+        "a run in mode $mode that saw calls" "run.mode == \"$mode\" and summary.calls > 0" "${gaps[@]}" "$@"
+    ((status <= highest_status)) || fail "expected a status of at most $highest_status"
 }
 
 [[ -f ${PTRGUARD_LIB:-} ]] || broken "set PTRGUARD_LIB to the path of libptrguard.so"

@@ -14,8 +14,7 @@ line_of() {
 # shellcheck disable=SC2016 # the variables are jq's
 check() {
     guard "${5:-}" "$program" "$1" fixed
-    expect_clean
-    expect_report "not even a note" 'findings == []'
+    expect_clean "not even a note" 'findings == []'
     guard "${5:-}" "$program" "$1"
     expect_report "one $3 of $2, at the line marked $1, with '$4'" \
         'alarms | map([.rule, .severity, .location.line, (.message | contains($text))]) == [[$rule, $severity, $line, true]]' \
