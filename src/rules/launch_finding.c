@@ -162,6 +162,19 @@ static void word_at_launch(struct finding *finding, const struct wording *wordin
         finding_fix(finding, "%s", fix_for_host_argument(wording));
 }
 
+void launch_finding_relate_proof(struct finding *finding, const struct kernel *kernel, stack_id launch,
+                                 const struct proof *proof) {
+    if (!proof->line)
+        return;
+    finding_relate_place(finding, "kernel",
+                         &(struct place){.file = proof->file,
+                                         .line = proof->line,
+                                         .function = demangle_name(kernel->mangled_name),
+                                         .module = stack_user_place(launch)->module,
+                                         .user = true},
+                         "the kernel does so here");
+}
+
 static finding_id report_as_its_own(const struct wording *wording) {
     const struct pointer_trace *trace = wording->trace;
     struct finding finding;
@@ -180,14 +193,7 @@ static finding_id report_as_its_own(const struct wording *wording) {
         finding_draw(&finding, trace->steps[i].label, (unsigned)i, &trace->steps[i].at, i + 1 == trace->step_count);
     finding_relate(&finding, "launch", trace->launch, "%s %s (%s)", wording->kernel, wording->outcome,
                    wording->subject);
-    if (trace->proof.line)
-        finding_relate_place(&finding, "kernel",
-                             &(struct place){.file = trace->proof.file,
-                                             .line = trace->proof.line,
-                                             .function = demangle_name(trace->kernel->mangled_name),
-                                             .module = stack_user_place(trace->launch)->module,
-                                             .user = true},
-                             "the kernel does so here");
+    launch_finding_relate_proof(&finding, trace->kernel, trace->launch, &trace->proof);
     finding_relate_history(&finding, NULL, wording->target);
     finding_relate(&finding, "copy", trace->stored_at, "the pointer was copied to the device here");
     if (trace->rule == RULE_INVALID_POINTER)

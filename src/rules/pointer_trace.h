@@ -47,5 +47,8 @@ const struct location *pointer_trace_target(const struct pointer_trace *trace);
 
 /* May return an earlier finding that this follows from, or 0 if an option says to keep quiet. */
 finding_id launch_finding_report(const struct pointer_trace *trace, enum evidence evidence);
+/* Adds the kernel's own line, if it has line information. */
+void launch_finding_relate_proof(struct finding *finding, const struct kernel *kernel, stack_id launch,
+                                 const struct proof *proof);
 
 #endif

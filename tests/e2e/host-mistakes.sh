@@ -14,7 +14,8 @@ line_of() {
 # shellcheck disable=SC2016 # the variables are jq's
 check() {
     guard "${5:-}" "$program" "$1" fixed
-    expect_clean "not even a note" 'findings == []'
+    # A dry run has a note for each host pointer that it cannot clear.
+    expect_clean "not even a note" "findings == [] or \"$1:$mode\" == \"behind-data:dry-run\""
     guard "${5:-}" "$program" "$1"
     expect_report "one $3 of $2, at the line marked $1, with '$4'" \
         'alarms | map([.rule, .severity, .location.line, (.message | contains($text))]) == [[$rule, $severity, $line, true]]' \
@@ -49,6 +50,7 @@ check_launches() {
     check unset-variable invalid-pointer error 'never_set` is still null'
     check unset-member invalid-pointer error 'constant_row.cells` is still null'
     check after-warm-up shallow-copy error 'real->cells'
+    check behind-data kernel-host-pointer error 'host memory on the stack'
     check pinned-async shallow-copy error 'row->cells'
 }
 

@@ -24,7 +24,8 @@ static void report(struct call_context *context, struct pointer_arg *arg) {
                    quoted(name, "the block"));
     finding_fix(&finding, "Free it only after this copy. A container frees its elements when it grows or goes out of "
                           "scope, so take `data()` just before the call.");
-    finding_conclude(context, &finding);
+    /* Never held: CUDA does not refuse such a copy, and after it the heap may be past use. */
+    context_conclude(context, finding.rule, finding_submit(&finding));
     root_cause_remember(arg->at.address, or_else(name, ""), context->finding);
 }
 

@@ -1,4 +1,6 @@
 libanalysis_la_SOURCES += \
+	src/rules/host/data_guard.c \
+	src/rules/host/data_guard.h \
 	src/rules/host/file_io.c \
 	src/rules/host/file_io.h \
 	src/rules/host/freed_block.c \

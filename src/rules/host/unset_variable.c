@@ -23,18 +23,31 @@ struct candidate {
 
 static bool has_lost_track;
 
-COMMON void unset_variable_note_call(struct call_context *context) {
-    const struct event *event = context->event;
-    bool is_edit = event->action == ACTION_EDIT_NODE;
-    if (is_edit || event->to.side == SIDE_SYMBOL)
-        has_lost_track |= is_edit || context_is_from_library(context);
+/* Such as one from cuModuleGetGlobal. */
+static bool writes_unknown_address(const struct call_facts *facts) {
+    const struct pointer_arg *target = &facts->args[TARGET];
+    return facts->event->kind == EVENT_COPY && facts->arg_count && target->at.space == SPACE_UNKNOWN &&
+           pointer_arg_is_address(target) && target->operand->side != SIDE_HOST;
 }
 
-static bool was_named_by_host(uintptr_t shadow) {
-    const struct allocation *symbol = registry_symbols();
-    while (symbol && symbol->start != shadow)
-        symbol = symbol->next;
-    return symbol != NULL;
+COMMON void unset_variable_note_call(struct call_context *context) {
+    const struct event *event = context->event;
+    if (has_lost_track)
+        return;
+    if (event->to.side == SIDE_SYMBOL && context_is_from_library(context))
+        has_lost_track = true;
+    else
+        has_lost_track = event->action == ACTION_EDIT_NODE ||
+                         (writes_unknown_address(context->facts) && !context_is_from_library(context));
+}
+
+/* By name, since a static variable in a header has a shadow in each file, and the kernel's may be any of them. */
+static bool was_named_by_host(const char *name) {
+    struct device_variable variable;
+    for (const struct allocation *symbol = registry_symbols(); symbol; symbol = symbol->next)
+        if (!catalog_variable_at(symbol->start, &variable) || variable.name == name)
+            return true;
+    return false;
 }
 
 /* Code that the program loads itself has no shadows, and its variables are set through addresses that are not followed.
@@ -46,7 +59,7 @@ static bool find_pointers(struct call_context *context, const struct ptx_symbol 
     if (!variable_named(context_frames(context), stack_user_depth(context_stack(context)), demangle_name(symbol->name),
                         shadow) ||
         !shadow->type || !catalog_variable_at(shadow->address, &variable) || variable.size != symbol->size ||
-        was_named_by_host(variable.shadow))
+        was_named_by_host(variable.name))
         return false;
     for (size_t offset = 0; offset < symbol->size && out->count < REHEARSAL_MOST_SUSPECTS; offset += WORD) {
         const struct type *leaf = type_leaf_at(shadow->type, offset, NULL, NULL);
@@ -94,6 +107,7 @@ static void report(struct call_context *context, const struct candidate *candida
                   demangle_name(context->facts->kernel->mangled_name),
                   proof->access == ACCESS_WRITE ? "writes" : "reads");
     finding_draw(&finding, pointer, 0, &(struct location){.space = SPACE_NULL}, true);
+    launch_finding_relate_proof(&finding, context->facts->kernel, context_stack(context), proof);
     finding_relate_place(&finding, "allocation", &shadow->declared, "`%s` is declared here, and nothing has set it",
                          shadow->name);
     finding_fix(

@@ -17,7 +17,7 @@ struct trespass {
     uint32_t serial;
     int device, owner;
     const char *name, *title;
-    bool writes;
+    struct proof proof;
 };
 
 struct launch_site {
@@ -111,8 +111,13 @@ static bool find_trespass(struct call_context *context, struct trespass *out) {
         if (!world.peers->is_shut_out(block->start, block->allocator, &owner))
             continue;
         struct block_in_use named = block_in_use_of_link(context, sure->use->link);
-        *out =
-            (struct trespass){block->start, block->serial, device, owner, named.name, named.title, sure->site->writes};
+        *out = (struct trespass){block->start,
+                                 block->serial,
+                                 device,
+                                 owner,
+                                 named.name,
+                                 named.title,
+                                 {sure->site->writes ? ACCESS_WRITE : ACCESS_READ, sure->site->file, sure->site->line}};
         return true;
     }
     return false;
@@ -135,10 +140,11 @@ static finding_id report(struct call_context *context, const struct trespass *tr
     finding_begin(&finding, RULE_WRONG_DEVICE, SEVERITY_ERROR, context_stack(context),
                   "kernel `%s` runs on device %d and %s %s, which is on device %d and not open to it",
                   demangle_name(context->facts->kernel->mangled_name), trespass->device,
-                  trespass->writes ? "writes" : "reads", trespass->title, trespass->owner);
+                  trespass->proof.access == ACCESS_WRITE ? "writes" : "reads", trespass->title, trespass->owner);
     finding_draw(&finding, text_intern_printf("%s (device %d)", or_else(trespass->name, "the block"), trespass->owner),
                  0, &at, true);
     finding_relate_history(&finding, trespass->name, &at);
+    launch_finding_relate_proof(&finding, context->facts->kernel, context_stack(context), &trespass->proof);
     finding_fix(&finding,
                 "Call `cudaSetDevice(%d)` before the launch, or `cudaSetDevice(%d)` before the allocation. If the "
                 "kernel is meant to reach across, %s.",

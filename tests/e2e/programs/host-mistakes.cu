@@ -51,6 +51,17 @@ __global__ void clear_bound() {
         optional[threadIdx.x] = 0;
 }
 
+__global__ void count_large(const float *values, int *count) {
+    if (values[threadIdx.x] > 0.5f)
+        atomicAdd(count, 1);
+}
+
+__global__ void count_large_after_clearing(float *values, int cleared, int *count) {
+    values[cleared] = 0;
+    if (values[0] > 0.5f)
+        atomicAdd(count, 1);
+}
+
 static float *zeros(size_t bytes = BYTES) {
     float *d_zeros;
     cudaMalloc(&d_zeros, bytes);
@@ -205,6 +216,27 @@ static void pinned_async_upload() {
     clear_row<<<1, 32>>>(d_row);
 }
 
+static float *filled(float value) {
+    std::vector<float> values(64, value);
+    float *d_values = zeros();
+    cudaMemcpy(d_values, values.data(), 64 * sizeof(float), cudaMemcpyHostToDevice);
+    return d_values;
+}
+
+// The host's counter does no harm while no value is large.
+static void counter_behind_data() {
+    int count = 0;
+    count_large_after_clearing<<<1, 1>>>(filled(1), 0, &count);
+    float *d_values = filled(1);
+    cudaMemset(d_values, 0, 64 * sizeof(float));
+    count_large<<<1, 64>>>(d_values, &count);
+    count_large<<<1, 64>>>(filled(0.5f), &count);
+    count_large<<<1, 64>>>(filled(-2), &count);
+    cudaDeviceSynchronize();
+    int *counter = fixed ? (int *)zeros() : &count;
+    count_large<<<1, 64>>>(filled(1), counter); // behind-data
+}
+
 static void peer_one_way() {
     float *d_first = zeros(), *d_second = zeros();
     cudaSetDevice(fixed ? 1 : 0);
@@ -268,6 +300,7 @@ static const struct {
     {"unset-member", unset_member},
     {"after-warm-up", managed_after_warm_up},
     {"pinned-async", pinned_async_upload},
+    {"behind-data", counter_behind_data},
     {"peer-one-way", peer_one_way},
     {"pool-of-peer", pool_of_a_peer},
     {"changed-late", device_changed_late},
