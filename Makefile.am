@@ -64,6 +64,7 @@ include src/rehearse/local.mk
 include src/report/local.mk
 include src/rules/local.mk
 include src/rules/sizes/local.mk
+include src/rules/host/local.mk
 include src/cli/local.mk
 include preload/local.mk
 include preload/catch/local.mk

@@ -12,6 +12,8 @@ libptrguard_core_la_SOURCES += \
 	preload/catch/decode_structs.h \
 	preload/catch/driver.c \
 	preload/catch/driver.h \
+	preload/catch/driver_peers.c \
+	preload/catch/driver_peers.h \
 	preload/catch/launch_callbacks.c \
 	preload/catch/launch_callbacks.h \
 	preload/catch/libraries.c \

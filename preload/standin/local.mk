@@ -3,6 +3,8 @@ standin_sources = \
 	preload/standin/exports.h \
 	preload/standin/jumps.c \
 	preload/standin/jumps.h \
+	preload/standin/peers.c \
+	preload/standin/peers.h \
 	preload/standin/redirect.c \
 	preload/standin/redirect.h \
 	preload/standin/runtime/array.c \

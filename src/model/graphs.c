@@ -191,6 +191,11 @@ void graphs_end(struct call_facts *facts) {
     }
 }
 
+const struct graph_node *graphs_nodes(uintptr_t executable) {
+    const struct graph *graph = find_graph(executable);
+    return graph ? graph->nodes : NULL;
+}
+
 const struct graph_node *graphs_first_to_check(uintptr_t executable) {
     const struct graph *graph = find_graph(executable);
     if (!graph || !graph->nodes || graph->frees_seen != registry_frees() || graph->nodes->is_new)

@@ -15,6 +15,8 @@ struct graph_node {
     struct graph_node *prev, *next;
 };
 
+/* All of an executable graph's, through `next`. */
+const struct graph_node *graphs_nodes(uintptr_t executable);
 /* The first node, of a graph that is being launched, that needs looking at; the rest follow by `next`. Old nodes need
  * it only if something has been freed since the last launch. */
 const struct graph_node *graphs_first_to_check(uintptr_t executable);

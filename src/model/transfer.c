@@ -37,9 +37,14 @@ void transfer_begin(struct call_facts *facts) {
     }
 }
 
-/* A pinned source is read when the copy runs, which for an asynchronous one is not now. */
-static bool is_settled(const struct call_facts *facts, const struct pointer_arg *source) {
-    return space_is_pageable(source->at.space) || (source->at.space == SPACE_PINNED && !facts->event->is_async);
+/* A pinned source is read when the copy runs, so an asynchronous one gets today's bytes only if no pending work can
+ * write them or hold it up. Pinned memory may be slow to read, so that is asked only of a type with pointers. */
+static bool is_settled(struct call_facts *facts, const struct pointer_arg *source) {
+    if (source->at.space != SPACE_PINNED || !facts->event->is_async)
+        return space_is_pageable(source->at.space) || source->at.space == SPACE_PINNED;
+    const struct type *element = caller_site(&facts->caller)->buffers[SOURCE].element;
+    return element && type_holds_pointer(element) && source->at.allocation && !source->at.allocation->exposed &&
+           !order_shared_memory_may_change();
 }
 
 /* `is_plain` says that they are known to hold no address. */

@@ -1,5 +1,7 @@
 libanalysis_la_SOURCES += \
 	src/rehearse/arguments.c \
+	src/rehearse/float_compare.c \
+	src/rehearse/float_compare.h \
 	src/rehearse/probe.c \
 	src/rehearse/probe.h \
 	src/rehearse/rehearsal.c \

@@ -57,6 +57,8 @@ struct rehearsal {
     void (*observe)(void *context, const struct rehearsed_access *access);
     /* Optional: one more thread to rehearse, by its number in the whole grid. */
     uint64_t extra_thread;
+    /* Optional, since in a dry run a floating-point argument may be a result that no kernel produced. */
+    bool compares_floats;
 };
 
 /* Each mask has a bit for each suspect. One that is in neither is not reached. */

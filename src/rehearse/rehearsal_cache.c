@@ -148,7 +148,8 @@ static void rehearse(struct stage *stage, const struct launch *launch, const uns
         described[i] = describe(stage->suspects->links[i]);
     rehearsals++;
     rehearsal_run(&(struct rehearsal){kernel_ptx(stage->kernel), stage->kernel, launch, arguments, described,
-                                      stage->suspects->count, stage, read_memory, find_variable, is_bad, NULL, 0},
+                                      stage->suspects->count, stage, read_memory, find_variable, is_bad, NULL, 0,
+                                      false},
                   result);
 }
 

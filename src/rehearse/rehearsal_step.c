@@ -1,4 +1,5 @@
 /* Carries out one instruction that does not change the flow of control. */
+#include "src/rehearse/float_compare.h"
 #include "src/rehearse/rehearsal_state.h"
 
 struct step {
@@ -184,6 +185,29 @@ static void execute_math(const struct step *step) {
     write_result(step, 0, math_evaluate(step->instruction, sources, step->count - 1));
 }
 
+static struct value float_operand_at(const struct step *step, size_t index) {
+    const struct ptx_operand *operand = &step->operands[index];
+    return operand->kind == PTX_NUMBER
+               ? value_number(ptx_literal_as(operand->number, operand->literal, step->instruction->type))
+               : operand_at(step, index);
+}
+
+static bool execute_float_comparison(const struct step *step) {
+    if (!step->thread->rehearsal->compares_floats || step->results != 1 || step->count != 3)
+        return false;
+    struct value a = float_operand_at(step, 1);
+    struct value b = float_operand_at(step, 2);
+    bool holds = false;
+    if (!value_is_number(a) || !value_is_number(b) || !float_compare(step->instruction, a.bits, b.bits, &holds))
+        return false;
+    write_result(step, 0,
+                 (struct value){.bits = holds,
+                                .words = a.words | b.words,
+                                .certainty = VALUE_KNOWN,
+                                .is_doubtful = a.is_doubtful || b.is_doubtful});
+    return true;
+}
+
 void step_execute(struct thread *thread, struct activation_record *function) {
     const struct ptx_instruction *instruction = function->instruction;
     if (!instruction->operand_count) {
@@ -213,6 +237,6 @@ void step_execute(struct thread *thread, struct activation_record *function) {
         execute_address_conversion(&step);
     else if (ptx_is_calculation(operation) && is_simple)
         execute_math(&step);
-    else if (operation != PTX_NOTHING)
+    else if (operation != PTX_NOTHING && !execute_float_comparison(&step))
         execute_unknown(&step);
 }

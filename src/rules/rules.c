@@ -6,6 +6,14 @@
 #include "src/rules/gpu_failure.h"
 #include "src/rules/graph_launch.h"
 #include "src/rules/handled.h"
+#include "src/rules/host/data_guard.h"
+#include "src/rules/host/file_io.h"
+#include "src/rules/host/freed_block.h"
+#include "src/rules/host/graph_buffer.h"
+#include "src/rules/host/member_pointer.h"
+#include "src/rules/host/still_registered.h"
+#include "src/rules/host/unset_variable.h"
+#include "src/rules/host/wrong_device.h"
 #include "src/rules/host_fault.h"
 #include "src/rules/kernel_failure.h"
 #include "src/rules/launch.h"
@@ -47,6 +55,10 @@ static void explain_overrun(struct call_context *context) {
 static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     [BEFORE_ANY_CALL] = {
         {handled_note_call, ALWAYS},
+        {file_io_note_call, ALWAYS},
+        {still_registered_note_call, ALWAYS},
+        {graph_buffer_note_call, ALWAYS},
+        {unset_variable_note_call, ALWAYS},
     },
     [BEFORE_ALLOCATE] = {
         {skipped_note_site, ALWAYS},
@@ -59,12 +71,14 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     [BEFORE_TRANSFER] = {
         {skipped_note_site, ALWAYS},
         {left_out_note_transfer, ALWAYS},
+        {freed_block_check, IF_UNEXPLAINED},
         {sides_check, IF_UNEXPLAINED},
         {sizeof_pointer_check, IF_UNEXPLAINED},
         {size_overflow_check, IF_UNEXPLAINED},
         {pitch_check, IF_UNEXPLAINED},
         {overflow_check, IF_UNEXPLAINED},
         {explain_overrun, IF_UNEXPLAINED},
+        {member_pointer_check, IF_UNEXPLAINED},
         {elements_check, IF_UNEXPLAINED},
         {overwrite_note_copy, ALWAYS},
         {round_trip_note_copy, ALWAYS},
@@ -84,6 +98,9 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     [BEFORE_LAUNCH] = {
         {launch_check, IF_UNEXPLAINED},
         {overrun_check, IF_UNEXPLAINED},
+        {data_guard_check, ALWAYS},
+        {unset_variable_check, ALWAYS},
+        {wrong_device_check, IF_UNEXPLAINED},
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
@@ -91,6 +108,8 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     },
     [BEFORE_GRAPH_LAUNCH] = {
         {graph_launch_check, IF_UNEXPLAINED},
+        {graph_buffer_check, ALWAYS},
+        {data_guard_check, ALWAYS},
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
@@ -100,6 +119,8 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     },
     [ON_LIBC_FREE] = {
         {release_check_libc, IF_UNEXPLAINED},
+        {still_registered_check_free, ALWAYS},
+        {graph_buffer_note_free, ALWAYS},
     },
     [ON_HOST_FAULT] = {
         {host_fault_check, ALWAYS},
@@ -111,12 +132,15 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {root_cause_note_allocation, ALWAYS},
         {clobber_note_allocation, ALWAYS},
         {failed_allocation_note_success, ALWAYS},
+        {still_registered_note_allocation, ALWAYS},
     },
     [AFTER_SUCCESS] = {
         {gpu_failure_note_success, ALWAYS},
         {unreadable_code_check_signature, ALWAYS},
         {handled_note_success, ALWAYS},
         {refused_launch_note_success, ALWAYS},
+        {wrong_device_note_success, ALWAYS},
+        {data_guard_note_success, ALWAYS},
     },
     [AFTER_FAILURE] = {
         {gpu_failure_check, ALWAYS},
@@ -128,6 +152,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     },
     [AT_END] = {
         {handled_finish, ALWAYS},
+        {file_io_finish, ALWAYS},
         {left_out_finish, ALWAYS},
         {refused_launch_finish, ALWAYS},
     },

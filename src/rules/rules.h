@@ -14,7 +14,7 @@ enum moment {
     BEFORE_GRAPH_LAUNCH,
     BEFORE_EVENT_RECORD,
     ON_OVERRUN,   /* a transfer does not fit its object, and the first rule that knows why names the cause */
-    ON_LIBC_FREE, /* free or delete is given an address of CUDA's */
+    ON_LIBC_FREE, /* free or delete is given an address of CUDA's, or a heap block that is watched */
     ON_HOST_FAULT,
     ON_KERNEL_FAULT, /* a kernel did not finish on the CPU; the context is of its launch */
     AFTER_ALLOCATE,  /* that succeeded */

@@ -199,6 +199,45 @@ static void threads_do_not_disturb_each_other(void **state) {
     assert_int_equal(block_count(), 0);
 }
 
+static void a_freed_block_is_remembered_until_its_place_is_taken(void **state) {
+    (void)state;
+    enum { FREER = 0x402000 };
+    for (size_t size = 24; size < GIB; size *= 4) {
+        struct heap_block found;
+        add(BASE, size);
+        assert_false(heap_map_find_freed(BASE, &found));
+        assert_int_equal(heap_map_free(BASE, FREER, NULL), HEAP_RECORDED);
+        assert_int_equal(heap_map_free(BASE, FREER, NULL), HEAP_UNRECORDED);
+        assert_int_equal(start_at(BASE), 0);
+        assert_int_equal(block_count(), 0);
+        assert_true(heap_map_find_freed(BASE + size - 1, &found));
+        assert_true(same(&found, &(struct heap_block){BASE, size, FREER, HEAP_FREED}));
+        assert_false(heap_map_find_freed(BASE + size, &found));
+
+        add(BASE - 64, 8 * size + 256);
+        assert_int_equal(start_at(BASE), BASE - 64);
+        assert_false(heap_map_find_freed(BASE, &found));
+        assert_true(heap_map_remove(BASE - 64, NULL));
+        heap_map_forget_freed(&(struct heap_block){.start = BASE});
+        assert_false(heap_map_find_freed(BASE, &found));
+    }
+}
+
+static void a_watched_block_is_live_and_says_so_once(void **state) {
+    (void)state;
+    for (size_t size = 24; size < GIB; size *= 4) {
+        struct heap_block found;
+        add(BASE, size);
+        heap_map_watch(BASE);
+        assert_true(heap_map_find(BASE, &found) &&
+                    same(&found, &(struct heap_block){BASE, size, 0x401000, HEAP_MALLOC}));
+        assert_int_equal(heap_map_free(BASE, 1, NULL), HEAP_WATCHED);
+        add(BASE, size);
+        assert_int_equal(heap_map_free(BASE, 1, &found), HEAP_RECORDED);
+        heap_map_forget_freed(&found);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(leaves_out_what_it_cannot_describe),
@@ -206,6 +245,8 @@ int main(void) {
         cmocka_unit_test(an_empty_block_contains_its_start),
         cmocka_unit_test(a_collision_forgets_the_older_block),
         cmocka_unit_test(a_block_freed_unseen_never_stands_for_its_successor),
+        cmocka_unit_test(a_freed_block_is_remembered_until_its_place_is_taken),
+        cmocka_unit_test(a_watched_block_is_live_and_says_so_once),
         cmocka_unit_test(visiting_stops_at_a_match),
         cmocka_unit_test(agrees_with_a_naive_model),
         cmocka_unit_test(threads_do_not_disturb_each_other),

@@ -60,7 +60,7 @@ static enum outcome rehearse(const char *body, uint64_t number, struct rehearsal
     const struct launch launch = {.grid = {4, 1, 1}, .block = {32, 1, 1}};
     struct rehearsal_result result;
     rehearsal_run(&(struct rehearsal){program, &kernel, &launch, (const unsigned char *)arguments, &suspect, 1, NULL,
-                                      read_memory, no_variable, is_bad, NULL, 0},
+                                      read_memory, no_variable, is_bad, NULL, 0, false},
                   &result);
     ptx_destroy(program);
     return result.proved & 1 ? PROVED : result.undecided & 1 ? UNDECIDED : NOT_REACHED;

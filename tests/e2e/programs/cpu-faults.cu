@@ -25,7 +25,7 @@ __device__ float cell(const float *data, int i) {
 __global__ void fill(float *data, int count, int spare) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count + spare)
-        data[i] = i; // @overrun @unawaited @beside-a-note @wrong-device
+        data[i] = i; // @overrun @unawaited @beside-a-note
 }
 
 // The test of `table` keeps a footprint from foreseeing the fault.
@@ -48,7 +48,7 @@ __global__ void sum_blocks(float *partial, int count, bool by_thread) {
 // Only what memory holds decides whether these follow their pointers.
 __global__ void tally(const float *data, float *unused, float *total) {
     if (data[threadIdx.x] == 7)
-        *total = 1;
+        *total = 1; // @wrong-device
 }
 
 __global__ void touch_row(const float *data, Row *rows, int stride) {
@@ -273,6 +273,8 @@ static bool pointer_mistake() {
         touch_row<<<1, 1>>>(ramp(), d_row, 0);
     } else if (is("null-variable")) {
         float *d_cells = allocate<float>(32);
+        void *address; // with which the host might set it unseen, so that only the fault can tell
+        cudaGetSymbolAddress(&address, never_set);
         if (fixed)
             cudaMemcpyToSymbol(never_set, &d_cells, sizeof d_cells);
         use_global<<<1, 32>>>();
@@ -284,7 +286,7 @@ static bool pointer_mistake() {
         cudaSetDevice(1);
         if (fixed)
             cudaDeviceEnablePeerAccess(0, 0);
-        fill<<<1, 1>>>(d_total, 1, 0);
+        tally<<<1, 32>>>(ramp(), nullptr, d_total);
     } else {
         return false;
     }
