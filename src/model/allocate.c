@@ -4,6 +4,7 @@
 #include "src/model/contents_write.h"
 #include "src/model/update_write.h"
 #include "src/model/world.h"
+#include "src/model/written_write.h"
 
 #include <string.h>
 
@@ -62,6 +63,11 @@ static void note_allocation_into_shadow(struct call_facts *facts) {
         contents_doubt(symbol);
 }
 
+static bool starts_unwritten(struct call_facts *facts, const struct allocation *made) {
+    bool is_device_only = made->kind == MEMORY_DEVICE || made->kind == MEMORY_POOL;
+    return is_device_only && !made->written_unseen && !caller_site(&facts->caller)->is_from_library;
+}
+
 void allocate_end(struct call_facts *facts) {
     const struct event *event = facts->event;
     bool is_imported = event->action == ACTION_IMPORT;
@@ -96,6 +102,8 @@ void allocate_end(struct call_facts *facts) {
     if (event->has_slot && caller_site(&facts->caller)->visits == 1)
         note_allocation_into_shadow(facts);
     facts->made = registry_add(&made);
+    if (starts_unwritten(facts, &made))
+        written_follow(registry_edit(facts->made));
 }
 
 void expose_end(struct call_facts *facts) {

@@ -3,6 +3,7 @@
 #include "src/base/frequency.h"
 #include "src/base/hash.h"
 #include "src/model/contents_write.h"
+#include "src/model/written_write.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -93,11 +94,16 @@ static void enlist(struct allocation *allocation) {
     freed_count += allocation->freed_by != NULL;
 }
 
+static void drop_knowledge(struct allocation *allocation) {
+    contents_drop(allocation);
+    written_drop(allocation);
+}
+
 void registry_forget(const struct allocation *forgotten) {
     struct allocation *allocation = registry_edit(forgotten);
     tdelete(allocation, &tree, compare_ranges);
     unlist(allocation);
-    contents_drop(allocation);
+    drop_knowledge(allocation);
     allocation->size = 0;
     LL_PREPEND(spare, allocation);
     record_count--;
@@ -118,7 +124,7 @@ COMMON struct allocation *registry_add(const struct allocation *allocation) {
     /* A freed address comes straight back, and then its record can stay where it is in the tree. */
     if (added && added->start == allocation->start && added->size >= allocation->size) {
         unlist(added);
-        contents_drop(added);
+        drop_knowledge(added);
         *added = *allocation;
     } else {
         if (added)
@@ -165,7 +171,7 @@ static void set_freed_by(struct allocation *allocation, const char *call, stack_
 }
 
 COMMON void registry_free(const struct allocation *allocation, const char *call, stack_id stack) {
-    contents_drop(registry_edit(allocation));
+    drop_knowledge(registry_edit(allocation));
     set_freed_by(registry_edit(allocation), call, stack);
     frees++;
     if (freed && freed_count > REGISTRY_MOST_FREED) {

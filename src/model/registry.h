@@ -30,6 +30,8 @@ struct allocation {
     bool was_left_null : 1;      /* a device variable whose host shadow got an allocation in its place */
     bool in_parameter : 1;       /* only a by-value parameter is known to hold its address */
     bool freed_by_reset : 1;
+    bool has_unwritten_bytes : 1; /* these two are written.c's own */
+    bool is_partly_written : 1;
     stack_id last_writer;    /* the launch that was the last thing able to write to it; else 0 */
     stream_mark last_launch; /* that was given it */
     stack_id last_upload;    /* the last copy to it from the host; else 0 */

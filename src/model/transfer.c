@@ -3,6 +3,7 @@
 #include "src/model/contents_write.h"
 #include "src/model/order.h"
 #include "src/model/update_write.h"
+#include "src/model/written_write.h"
 
 static void find_args(struct call_facts *facts) {
     const struct event *event = facts->event;
@@ -26,6 +27,7 @@ static bool may_write_late(const struct call_facts *facts) {
 }
 
 void transfer_begin(struct call_facts *facts) {
+    written_note_transfer(facts);
     if (facts->arg_count == 2 && !facts->is_deferred)
         missing_results_note_copy(facts);
     for (const struct pointer_arg *arg = facts->args; arg < facts->args + facts->arg_count; arg++) {

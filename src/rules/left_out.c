@@ -1,5 +1,6 @@
 #include "src/rules/left_out.h"
 
+#include "src/model/written.h"
 #include "src/rules/finding_builder.h"
 #include "src/site/program/demangle.h"
 
@@ -11,7 +12,7 @@ struct watched {
     finding_id finding;
     struct coverage_of_block covered;
     enum left_out_doubt doubt;
-    bool was_never_written; /* the rest of it */
+    bool was_new; /* none of it had been written before the call */
     unsigned probes;
     /* For a download: the kernel's write that has not been fetched, in words; else null. */
     const char *unfetched;
@@ -78,14 +79,21 @@ void left_out_watch(struct call_context *context, struct coverage_of_block cover
         const struct allocation *allocation = arg->at.allocation;
         if (!allocation || arg->at.address != allocation->start || !is_the_side_in_doubt(arg, covered, doubt))
             continue;
-        bool is_untouched = !allocation->uses && !allocation->written_unseen && arg->at.space == SPACE_DEVICE;
+        bool is_new = written_none_of(allocation, (struct byte_span){0, allocation->size});
         struct watched block = {
-            allocation->start, allocation->serial, context->finding, covered, doubt, is_untouched, 0, NULL, 0};
+            allocation->start, allocation->serial, context->finding, covered, doubt, is_new, 0, NULL, 0};
         if (arg->index == SOURCE)
             watch_source(&block, allocation);
         else if (watched_count < MOST_WATCHED)
             watched[watched_count++] = block;
     }
+}
+
+/* The model takes what lies between a call's rows for written, so for narrow rows it tells only of earlier calls. */
+static bool is_never_written(const struct watched *block, const struct allocation *allocation, size_t offset) {
+    if (block->covered.pitch)
+        return block->was_new && written_is_incomplete(allocation);
+    return written_none_of(allocation, (struct byte_span){offset, offset + 1});
 }
 
 /* Returns whether there is no more to learn. */
@@ -95,7 +103,7 @@ static bool judge_launch(struct call_context *context, struct watched *block, co
     struct probe_result result = probe_launch(&launch, link->target, block->covered);
     if (blames_overrun(block->finding, &launch, link->target, &result.outside))
         return true;
-    bool is_unwritten = block->was_never_written && block->doubt != LEFT_OUT_BY_LAYOUT;
+    bool is_unwritten = block->doubt != LEFT_OUT_BY_LAYOUT && is_never_written(block, link->target, result.read.offset);
     if (result.read.is_proved && (is_unwritten || block->doubt != LEFT_OUT_OF_ONE_ARRAY)) {
         finding_add_symptom(block->finding, is_unwritten ? SEVERITY_ERROR : SEVERITY_WARNING, launch.stack,
                             "%s, which %s", describe(&launch, "reads", &result.read),
@@ -121,8 +129,6 @@ COMMON void left_out_note_launch(struct call_context *context) {
         /* A launch that is not understood may write the rest, or carry it off. */
         if (!reach || (link && judge_launch(context, block, link)))
             close_case(block);
-        else if (reach->is_opaque)
-            block->was_never_written = false;
     }
 }
 

@@ -106,6 +106,10 @@ static void set_size(const struct allocation *allocation, finding_id finding, bo
     flaw->is_too_small |= is_too_small;
 }
 
+void root_cause_set_contents(const struct allocation *allocation, finding_id finding) {
+    add_flaw(allocation)->wrong_copy = finding;
+}
+
 static void note_copy(const struct pointer_arg *arg, finding_id finding) {
     struct flaw *flaw = finding && arg->at.allocation ? add_flaw(arg->at.allocation) : flaw_of(arg->at.allocation);
     if (flaw && (finding || arg->index == TARGET))

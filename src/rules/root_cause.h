@@ -17,6 +17,8 @@ finding_id root_cause_of_size(const struct allocation *allocation);
 finding_id root_cause_of_smallness(const struct allocation *allocation);
 /* The finding that explains why it holds junk: its size's, or that of a copy that went wrong; else 0. Accepts null. */
 finding_id root_cause_of_contents(const struct allocation *allocation);
+/* It holds junk for that reason, until the next copy or fill to it. */
+void root_cause_set_contents(const struct allocation *allocation, finding_id finding);
 
 /* An address that is allocated again is no longer bad. Both of these pass a call's wrong size on to its blocks. */
 void root_cause_note_allocation(struct call_context *context);

@@ -1,0 +1,25 @@
+/* The host array that looks meant for a block of device memory. It is a guess from names and sizes, so it words a
+ * finding, and never makes one on its own. */
+#ifndef PTRGUARD_RULES_CONTENTS_HOST_TWIN_H
+#define PTRGUARD_RULES_CONTENTS_HOST_TWIN_H
+
+#include "src/rules/context.h"
+
+struct host_twin {
+    struct location at; /* its address is 0 if there is none */
+    const char *name;   /* null if it has none in sight */
+    bool is_namesake;   /* as `h_x` is of `d_x` */
+    bool is_filled;     /* also set, with no address, if there are several that are */
+};
+
+/* An array that has gone to the device is no longer waiting to. Only the latest are remembered. */
+void host_twin_note_upload(uintptr_t source);
+bool host_twin_has_seen_upload(void);
+
+/* Looks among the caller's variables and on the heap, for one of `size` bytes. `device_name` may be null. */
+RARE struct host_twin host_twin_find(struct call_context *context, const char *device_name, size_t size);
+
+/* Whether a sample of these host bytes is mostly not zero. */
+bool host_bytes_are_filled(uintptr_t start, size_t size);
+
+#endif

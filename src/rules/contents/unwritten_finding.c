@@ -1,0 +1,229 @@
+#include "src/rules/contents/unwritten_finding.h"
+
+#include "src/rules/contents/access_span.h"
+#include "src/rules/contents/host_twin.h"
+#include "src/rules/contents/unseen_writer.h"
+#include "src/rules/contents/wording.h"
+#include "src/rules/gpu_failure.h"
+#include "src/rules/root_cause.h"
+
+/* For an allocation's site, so that a loop that allocates anew words its finding once. */
+struct known_case {
+    finding_id finding;
+    bool is_in_doubt, has_twin, is_delivered;
+    enum severity severity; /* once it is delivered */
+    unsigned searches;      /* for a twin of moved bytes */
+};
+
+enum { MOST_SEARCHES = 4 };
+
+static struct site_table cases;
+
+static struct known_case *case_of(const struct junk_source *source) {
+    return site_table_record(&cases, source->block.origin_at, sizeof(struct known_case));
+}
+
+finding_id unwritten_finding_of(const struct allocation *block) {
+    const struct known_case *known = site_table_find(&cases, block->allocated_at);
+    return known ? known->finding : 0;
+}
+
+static const char *title_of(const char *name) {
+    return quoted(name, "this block");
+}
+
+static void relate_use(struct finding *finding, const struct junk_source *source, const char *name) {
+    if (!source->kernel)
+        return;
+    finding_relate(finding, "launch", source->launch, "%s reads %s here", wording_kernel(source->kernel),
+                   quoted(name, "it"));
+    wording_relate_access(finding, source->kernel, source->launch, source->site);
+}
+
+static void suggest_filling(struct finding *finding, const struct junk_source *source, const char *name,
+                            const struct host_twin *twin) {
+    const char *size = site_of(source->block.origin_at)->size.text;
+    size = or_else(size, text_intern_printf("%zu", source->block.size));
+    name = or_else(name, "device");
+    if (twin->at.address && (twin->is_filled || !source->site || !source->site->writes))
+        finding_fix(finding,
+                    "%s looks meant for it. Upload that before the launch: `cudaMemcpy(%s, %s, %s, "
+                    "cudaMemcpyHostToDevice)`.",
+                    quoted(twin->name, "A host array of the same size"), name, or_else(twin->name, "host"), size);
+    else
+        finding_fix(finding,
+                    "%s clears nothing. Before the launch, upload the data with cudaMemcpy or start from zeros: "
+                    "`cudaMemset(%s, 0, %s)`.",
+                    source->block.origin, name, size);
+}
+
+static void word_whole(struct finding *finding, const struct junk_source *source, const char *name,
+                       const struct host_twin *twin, const char *doubt) {
+    const char *reader = source->kernel ? wording_kernel(source->kernel) : "a copy";
+    finding_begin(finding, RULE_UNINITIALIZED_DEVICE_MEMORY, SEVERITY_NOTE, source->block.origin_at,
+                  "nothing has written %s when %s %s%s", title_of(name), reader,
+                  source->is_used ? "calculates with it" : "reads it",
+                  doubt ? text_intern_printf(", unless %s has", doubt) : "");
+    finding_draw(finding, or_else(name, "block"), 0, &source->block, true);
+    relate_use(finding, source, name);
+    if (twin->at.address) {
+        finding_draw(finding, or_else(twin->name, "host array"), 0, &twin->at, false);
+        struct place origin = location_origin_place(&twin->at);
+        finding_relate_place(finding, "host-allocation", &origin, "%s has not been uploaded",
+                             quoted(twin->name, "this array"));
+    }
+    suggest_filling(finding, source, name, twin);
+}
+
+static void suggest_size(struct finding *finding, const struct junk_source *source, const char *name) {
+    const char *whole = site_of(source->block.origin_at)->size.text;
+    whole = or_else(whole, text_intern_printf("%zu", source->block.size));
+    if (source->front.sign != SHORT_NO_SIGN)
+        finding_fix(finding, "Give it the size in bytes that %s was allocated with: `%s`.", title_of(name), whole);
+    else
+        finding_fix(finding,
+                    "If the rest is padding whose results are ignored, all is well. Otherwise fill all of it, or clear "
+                    "it first: `cudaMemset(%s, 0, %s)`.",
+                    or_else(name, "device"), whole);
+}
+
+static void word_part(struct finding *finding, const struct junk_source *source) {
+    const struct short_write *front = &source->front;
+    const char *name = wording_block(&source->block);
+    const char *kernel = wording_kernel(source->kernel);
+    if (front->stack) {
+        const struct site *call = site_of(front->stack);
+        finding_begin(finding, RULE_UNINITIALIZED_DEVICE_MEMORY, SEVERITY_NOTE, front->stack,
+                      "%s%s writes only %zu of the %zu bytes of %s, and %s calculates with the rest", call->call,
+                      call->size.text ? text_intern_printf(", given `%s`,", call->size.text) : "", front->bytes,
+                      source->block.size, quoted(name, "its block"), kernel);
+    } else {
+        finding_begin(finding, RULE_UNINITIALIZED_DEVICE_MEMORY, SEVERITY_NOTE, source->block.origin_at,
+                      "nothing has written bytes %zu to %zu of %s when %s calculates with them", source->span.start,
+                      source->span.end - 1, title_of(name), kernel);
+    }
+    finding_draw(finding, or_else(name, "block"), 0, &source->block, true);
+    if (front->source.address)
+        finding_draw(finding, or_else(site_of(front->stack)->buffers[SOURCE].name, "source"), 0, &front->source, false);
+    relate_use(finding, source, name);
+    finding_relate_history(finding, name, &source->block);
+    suggest_size(finding, source, name);
+}
+
+/* Takes over what is known of the allocation's site, and returns whether that has a finding. */
+static bool repeats(struct junk_source *source) {
+    const struct known_case *known = case_of(source);
+    source->finding = known->finding;
+    source->is_in_doubt |= known->is_in_doubt;
+    source->has_twin = known->has_twin;
+    report_repeat(known->finding);
+    return known->finding != 0;
+}
+
+static void hold(struct junk_source *source, struct finding *finding) {
+    struct known_case *known = case_of(source);
+    known->finding = source->finding = finding_hold(finding);
+    known->is_in_doubt = source->is_in_doubt;
+    known->has_twin = source->has_twin;
+}
+
+static void hold_whole(struct junk_source *source, const char *name, const struct host_twin *twin) {
+    const char *doubt = source->is_in_doubt ? "a kernel that this dry run misled" : unseen_writer();
+    struct finding finding;
+    source->is_in_doubt = doubt != NULL;
+    source->has_twin = twin->is_filled;
+    word_whole(&finding, source, name, twin, doubt);
+    hold(source, &finding);
+}
+
+/* A size that another rule doubts is proved wrong if it leaves out at least as much as it covers. */
+static void prove_short_write(struct call_context *context, struct junk_source *source,
+                              const struct sure_access *access) {
+    source->is_settled = true;
+    if (source->is_in_doubt || access_span(access).end / 2 < source->front.bytes || unseen_writer())
+        return;
+    finding_add_symptom(source->front.finding, SEVERITY_ERROR, context_stack(context),
+                        "%s reads byte %zu, which nothing has written", wording_kernel(source->kernel),
+                        source->span.start);
+}
+
+void unwritten_finding_used(struct call_context *context, struct junk_source *source,
+                            const struct sure_access *access) {
+    const struct allocation *block = access->use->block;
+    if (source->front.sign == SHORT_HAS_FINDING) {
+        prove_short_write(context, source, access);
+        return;
+    }
+    if (!source->is_whole)
+        return;
+    if (!repeats(source)) {
+        bool is_in_place = block->serial == source->serial;
+        const char *name = is_in_place ? wording_link(context, access->use->link) : wording_block(&source->block);
+        struct host_twin twin = host_twin_find(context, name, source->block.size);
+        hold_whole(source, name, &twin);
+    }
+    /* Junk for an index or a pointer makes the kernel fault, and then nothing is downloaded. */
+    const struct type *element = type_target(access->use->link->pointer);
+    if (source->is_in_doubt || (element && element->kind == TYPE_FLOAT))
+        return;
+    gpu_failure_expect(source->finding, context->facts->mark);
+    root_cause_set_contents(block, source->finding);
+}
+
+/* Moving junk is no mistake. It only shows one if the data that was meant to be there is still waiting on the host. */
+static bool holds_moved(struct call_context *context, struct junk_source *source) {
+    if (!source->is_whole || !source->kernel || case_of(source)->searches++ >= MOST_SEARCHES)
+        return false;
+    const char *name = wording_block(&source->block);
+    struct host_twin twin = host_twin_find(context, name, source->block.size);
+    bool is_destination = context->facts->arg_count && twin.at.address == context->facts->args[TARGET].at.address;
+    bool is_only_input = !host_twin_has_seen_upload() && !is_destination;
+    if (!twin.is_filled || !(twin.is_namesake || is_only_input))
+        return false;
+    hold_whole(source, name, &twin);
+    return true;
+}
+
+static bool has_finding(struct call_context *context, const struct junk *junk) {
+    struct junk_source *source = junk->source;
+    if (!junk->is_result)
+        return !source->is_used && (source->finding || holds_moved(context, source));
+    if (source->finding || repeats(source))
+        return true;
+    struct finding finding;
+    source->is_in_doubt |= unseen_writer() != NULL;
+    word_part(&finding, source);
+    hold(source, &finding);
+    return true;
+}
+
+/* A program that times its kernels and copies, and has no data at all. An atomic update is meant to add up. */
+static bool may_be_benchmark(const struct junk_source *source, bool has_timed) {
+    return has_timed && !source->has_twin && !host_twin_has_seen_upload() && !source->site->writes;
+}
+
+static enum severity severity_of(const struct junk *junk, bool has_timed) {
+    const struct junk_source *source = junk->source;
+    if (source->is_in_doubt)
+        return SEVERITY_NOTE;
+    if (source->is_whole && may_be_benchmark(source, has_timed))
+        return severity_of_unproved();
+    if (source->is_whole)
+        return junk->is_result && junk->is_sure ? SEVERITY_ERROR : SEVERITY_WARNING;
+    return source->front.sign != SHORT_NO_SIGN || junk->is_sure ? SEVERITY_WARNING : SEVERITY_NOTE;
+}
+
+void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool has_timed) {
+    struct junk_source *source = junk->source;
+    if (!has_finding(context, junk))
+        return;
+    struct known_case *known = case_of(source);
+    enum severity severity = severity_of(junk, has_timed);
+    source->is_settled = severity > SEVERITY_NOTE;
+    if (known->is_delivered && severity <= known->severity)
+        return;
+    known->is_delivered = true;
+    known->severity = severity;
+    finding_add_symptom(source->finding, severity, context_stack(context), "%s the host here",
+                        junk->is_result ? "results that rest on those bytes reach" : "those bytes reach");
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2016 # the variables in single quotes are jq's
+# The rules about what device memory holds: each scenario of programs/contents.cu gives just its finding, at its line.
+# shellcheck source=harness.bash
+. "$(dirname "$0")/harness.bash"
+source_file=$e2e/programs/contents.cu
+program=$(build "$source_file")
+
+# expect SCENARIO RULE SEVERITY [OPTIONS]
+expect() {
+    local line
+    line=$(grep -n "//! $1\$" "$source_file" | cut -d: -f1)
+    guard "${4:-}" "$program" "$1"
+    expect_report "one $2, a $3 at line $line" \
+        'findings | map([.rule, .severity, .location.line]) == [[$rule, $severity, $line]]' \
+        --arg rule "$2" --arg severity "$3" --argjson line "$line"
+}
+
+expect_nothing() {
+    guard '' "$program" "$1"
+    expect_clean
+    expect_report "no note" 'findings == []'
+}
+
+unwritten=uninitialized-device-memory
+for mode in "$mode" cpu; do
+    expect through_two_kernels $unwritten error
+    expect copied_then_used $unwritten error
+    expect moved_then_used $unwritten warning
+    expect moved_while_data_waits $unwritten warning
+    expect_text "$err" 'cudaMemcpy\(d_in, h_in.data\(\),'
+    expect_nothing only_moved
+    expect sum_not_cleared $unwritten error
+    expect_text "$err" 'cudaMemset\(d_sum, 0, sizeof\(float\)\)'
+    expect bins_not_cleared $unwritten error
+    expect part_of_an_arena $unwritten error
+    expect into_managed_memory $unwritten error
+    expect in_every_round $unwritten error
+    expect_report "every round counted" 'findings[0].count == 100'
+
+    expect never_fetched $unwritten note
+    expect results_cleared $unwritten note
+    expect timed_with_no_data $unwritten note
+    expect timed_with_no_data $unwritten warning strict=1
+
+    expect half_uploaded $unwritten warning
+    expect cleared_as_floats $unwritten warning
+    expect padding_summed $unwritten warning
+    expect padding_fetched $unwritten note
+    expect_nothing padding_left_behind
+
+    expect upload_gone_astray host-pointer-as-device error
+    expect fill_arguments_swapped memset-value warning
+    expect filled_with_a_fraction memset-value warning
+    expect filled_with_one memset-value warning strict=1
+    expect_nothing filled_with_one
+    expect rows_shifted overlapping-copy warning
+
+    expect floats_fetched_as_ints type-mismatch warning strict=1
+    expect_nothing floats_fetched_as_ints
+    expect ints_read_as_floats type-mismatch warning strict=1
+    expect_nothing ints_read_as_floats
+    expect numbers_as_pointers type-mismatch error
+    expect one_output_not_fetched results-not-fetched warning strict=1
+    expect_nothing one_output_not_fetched
+done
