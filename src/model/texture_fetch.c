@@ -1,10 +1,12 @@
 #include "src/model/texture_fetch.h"
 
+#include "src/base/alloc.h"
 #include "src/base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { CHANNELS = 4, MOST_MOVES = 4 };
+enum { CHANNELS = 4 };
 
 static const struct ptx_operand *operands_of(const struct ptx_code *code, const struct ptx_instruction *instruction) {
     return &code->operands[instruction->first_operand];
@@ -32,39 +34,41 @@ static bool may_divert(const struct ptx_code *code, size_t index) {
     return !is_guarded(instruction) || (target > index && !returns);
 }
 
-static bool reads_register(const struct ptx_code *code, const struct ptx_instruction *instruction, uint32_t index) {
-    for (size_t i = ptx_result_count(code, instruction); i < instruction->operand_count; i++)
-        if (is_register(&operands_of(code, instruction)[i], index))
-            return true;
-    return false;
-}
-
-static bool only_passes_on(const struct ptx_instruction *instruction) {
-    return instruction->operation == PTX_MOVE || instruction->operation == PTX_CONVERT;
-}
-
-/* A selection may drop it, and so may whatever takes it from a parameter or a local. */
-static bool consumes(const struct ptx_instruction *instruction) {
-    if (instruction->operation == PTX_STORE)
-        return instruction->space == PTX_GLOBAL;
-    return instruction->operation != PTX_SELECT && instruction->operation != PTX_CALL;
-}
-
-static bool is_used_after(const struct ptx_code *code, size_t start, uint32_t index, unsigned moves) {
-    for (size_t i = start + 1; i < code->instruction_count && !may_divert(code, i); i++) {
-        const struct ptx_instruction *instruction = &code->instructions[i];
-        if (is_guarded(instruction) || !reads_register(code, instruction, index))
-            continue;
-        const struct ptx_operand *result = operands_of(code, instruction);
-        if (!only_passes_on(instruction)) {
-            if (consumes(instruction))
-                return true;
-        } else if (moves < MOST_MOVES && result->kind == PTX_REGISTER && code->writes[result->index] == 1 &&
-                   is_used_after(code, i, result->index, moves + 1)) {
-            return true;
-        }
+/* The highest channel, from 1, that any of the instruction's inputs rests on. */
+static unsigned char channel_read(const struct ptx_code *code, const struct ptx_instruction *instruction,
+                                  const unsigned char *channel_in) {
+    unsigned char highest = 0;
+    for (size_t i = ptx_result_count(code, instruction); i < instruction->operand_count; i++) {
+        const struct ptx_operand *operand = &operands_of(code, instruction)[i];
+        if (operand->kind == PTX_REGISTER && channel_in[operand->index] > highest)
+            highest = channel_in[operand->index];
     }
-    return false;
+    return highest;
+}
+
+static bool stores_for_good(const struct ptx_instruction *instruction) {
+    enum ptx_operation operation = instruction->operation;
+    bool stores = operation == PTX_STORE || operation == PTX_ATOMIC || operation == PTX_REDUCE;
+    return stores && instruction->space == PTX_GLOBAL;
+}
+
+/* Follows the fetch's results down the straight code after it. A selection or a guard may drop them. */
+static unsigned channels_stored(const struct ptx_code *code, size_t fetch) {
+    unsigned char *channel_in = alloc_zeroed(code->register_count, 1);
+    unsigned highest = 0;
+    for (size_t i = fetch; i < code->instruction_count && !may_divert(code, i); i++) {
+        const struct ptx_instruction *instruction = &code->instructions[i];
+        bool may_drop = is_guarded(instruction) || instruction->operation == PTX_SELECT;
+        unsigned char channel = may_drop ? 0 : channel_read(code, instruction, channel_in);
+        if (stores_for_good(instruction) && channel > highest)
+            highest = channel;
+        const struct ptx_operand *results = operands_of(code, instruction);
+        for (size_t result = 0; result < ptx_result_count(code, instruction); result++)
+            if (results[result].kind == PTX_REGISTER)
+                channel_in[results[result].index] = i == fetch ? (unsigned char)(result + 1) : channel;
+    }
+    free(channel_in);
+    return highest;
 }
 
 static bool loads_handle(const struct ptx_code *code, const struct ptx_instruction *instruction, size_t in_frame) {
@@ -81,17 +85,6 @@ static bool fetches_from(const struct ptx_code *code, const struct ptx_instructi
            is_register(&operands_of(code, instruction)[CHANNELS], handle);
 }
 
-static unsigned channels_used(const struct ptx_code *code, size_t fetch) {
-    const struct ptx_operand *results = operands_of(code, &code->instructions[fetch]);
-    for (unsigned count = CHANNELS; count > 0; count--) {
-        const struct ptx_operand *result = &results[count - 1];
-        if (result->kind == PTX_REGISTER && code->writes[result->index] == 1 &&
-            is_used_after(code, fetch, result->index, 0))
-            return count;
-    }
-    return 0;
-}
-
 unsigned texture_fetch_channels(struct kernel *kernel, size_t parameter, size_t offset) {
     struct ptx_program *program = kernel_ptx(kernel);
     const struct ptx_code *code = program ? ptx_function(program, kernel->mangled_name) : NULL;
@@ -103,7 +96,7 @@ unsigned texture_fetch_channels(struct kernel *kernel, size_t parameter, size_t 
         if (loads_handle(code, instruction, code->parameters[parameter].offset + offset))
             handle = operands_of(code, instruction);
         else if (handle && fetches_from(code, instruction, handle->index))
-            return channels_used(code, i);
+            return channels_stored(code, i);
     }
     return 0;
 }
