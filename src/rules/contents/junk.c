@@ -21,6 +21,11 @@ static struct junk_source *find_source(const struct allocation *block) {
     return NULL;
 }
 
+struct junk_source *junk_source_of(const struct allocation *block) {
+    struct junk_source *source = find_source(block);
+    return source && !source->is_superseded ? source : NULL;
+}
+
 struct junk_source *junk_source_for(const struct allocation *block) {
     struct junk_source *source = find_source(block);
     if (source && !source->is_superseded)

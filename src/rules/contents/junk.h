@@ -40,6 +40,9 @@ struct junk {
 /* The source for a block's unwritten bytes. It is new, and but for `serial` and `block` zeroed, if `span` is empty. */
 struct junk_source *junk_source_for(const struct allocation *block);
 
+/* The source that it has, unless that is superseded; else null. */
+struct junk_source *junk_source_of(const struct allocation *block);
+
 bool junk_exists(void);
 /* The next that has bytes in `span`, after `previous` or from the start; else null. Good until the next change. */
 const struct junk *junk_next(const struct junk *previous, uint32_t serial, struct byte_span span);

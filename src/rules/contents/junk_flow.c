@@ -1,5 +1,6 @@
 #include "src/rules/contents/junk_flow.h"
 
+#include "src/model/written.h"
 #include "src/rules/contents/access_span.h"
 
 enum { MOST_USES = 64 };
@@ -41,6 +42,11 @@ static bool surely_reads(const struct sure_access *access, const struct junk *ju
     return access->bytes.count == 1 && byte_span_covers(access_span(access), junk->span);
 }
 
+static void add_possible_read(struct junk_flows *flows, const struct pointer_use *use, struct junk junk) {
+    junk.is_sure = false;
+    add(flows, (struct junk_flow){junk, NULL, UINT64_MAX, 0, 0}, use->may_read);
+}
+
 static void add_reads(struct junk_flows *flows, const struct accesses *accesses, const struct pointer_use *use,
                       const struct junk *junk) {
     bool is_sure = false;
@@ -49,19 +55,29 @@ static void add_reads(struct junk_flows *flows, const struct accesses *accesses,
             junk_flows_add(flows, access, junk);
             is_sure = true;
         }
-    /* A library's kernel may read all that it is given, outputs too, and so may the real run after a warm-up. */
-    if (is_sure || !accesses->sure_count || junk->source->is_superseded)
-        return;
-    struct junk_flow flow = {*junk, NULL, UINT64_MAX, 0, 0};
-    flow.junk.is_sure = false;
-    add(flows, flow, use->may_read);
+    /* The real run after a warm-up may only seem to read what that left. */
+    if (!is_sure && !junk->source->is_superseded)
+        add_possible_read(flows, use, *junk);
 }
 
-void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses) {
+/* A loop's later launches are not all worked out, and must not pass for ones that write good results. */
+static void add_repeated_read(struct junk_flows *flows, const struct accesses *accesses,
+                              const struct pointer_use *use) {
+    struct junk_source *source = written_is_incomplete(use->block) ? junk_source_of(use->block) : NULL;
+    if (source && source->is_used && source->is_whole && !accesses->sure_count &&
+        written_none_of(use->block, use->may_read))
+        add_possible_read(flows, use, (struct junk){source->serial, use->may_read, source, .is_result = true});
+}
+
+void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses, bool has_footprint) {
     flows->count = 0;
-    FOR_EACH_USE (use, accesses)
+    if (!has_footprint)
+        return;
+    FOR_EACH_USE (use, accesses) {
+        add_repeated_read(flows, accesses, use);
         for (const struct junk *junk = NULL; (junk = junk_next(junk, use->block->serial, use->may_read));)
             add_reads(flows, accesses, use, junk);
+    }
 }
 
 static size_t offset_at(struct byte_span span, double fraction) {

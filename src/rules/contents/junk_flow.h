@@ -20,8 +20,9 @@ struct junk_flows {
     size_t count;
 };
 
-/* Gathers what the launch reads of the junk that there is already. */
-void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses);
+/* Gathers what the launch reads of the junk that there is already. Without a footprint a kernel may read all that it is
+ * given, its outputs too, so nothing is taken to flow through it. */
+void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses, bool has_footprint);
 void junk_flows_add(struct junk_flows *flows, const struct sure_access *access, const struct junk *junk);
 /* Overwrites all that the launch may write, and leaves the junk there. */
 void junk_flows_finish(const struct junk_flows *flows, const struct accesses *accesses);

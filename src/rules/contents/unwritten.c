@@ -11,7 +11,7 @@
 
 /* A copy that was found at fault and reached no allocation may have been meant for any block up to this serial. */
 static uint32_t newest_explained;
-static bool has_timed;
+static bool has_timed, has_filled;
 
 static bool is_explained(const struct allocation *block) {
     const struct short_write *front = short_write_to(block);
@@ -81,13 +81,13 @@ static void note_use(struct call_context *context, const struct junk_flow *flow)
 
 static void deliver(struct call_context *context, const struct junk *junk) {
     if (!junk->source->is_settled)
-        unwritten_finding_delivered(context, junk, has_timed);
+        unwritten_finding_delivered(context, junk, has_timed && !has_filled && !host_twin_has_seen_upload());
 }
 
 static void follow_launch(struct call_context *context) {
     const struct accesses *accesses = context->facts->accesses;
     struct junk_flows flows;
-    junk_flows_start(&flows, accesses);
+    junk_flows_start(&flows, accesses, context->facts->kernel->footprint && !context_is_from_library(context));
     FOR_EACH_SURE (access, accesses)
         if (access_is_first_read(access) && written_is_incomplete(access->use->block) &&
             !may_see_later_writes(context, access))
@@ -195,7 +195,7 @@ COMMON void unwritten_note_transfer(struct call_context *context) {
     if (is_astray && registry_before(NULL))
         newest_explained = registry_before(NULL)->serial;
     if (!source)
-        host_twin_note_upload(0);
+        has_filled = true;
     else if (space_is_host_writable(source->space) && !space_is_pageable(target->space))
         host_twin_note_upload(source->address);
     bool may_move_unwritten = source && source->allocation && written_is_incomplete(source->allocation);

@@ -1,6 +1,5 @@
 #include "src/rules/contents/unwritten_finding.h"
 
-#include "src/rules/contents/access_span.h"
 #include "src/rules/contents/host_twin.h"
 #include "src/rules/contents/unseen_writer.h"
 #include "src/rules/contents/wording.h"
@@ -137,10 +136,9 @@ static void hold_whole(struct junk_source *source, const char *name, const struc
 }
 
 /* A size that another rule doubts is proved wrong if it leaves out at least as much as it covers. */
-static void prove_short_write(struct call_context *context, struct junk_source *source,
-                              const struct sure_access *access) {
+static void prove_short_write(struct call_context *context, struct junk_source *source) {
     source->is_settled = true;
-    if (source->is_in_doubt || access_span(access).end / 2 < source->front.bytes || unseen_writer())
+    if (source->is_in_doubt || source->block.size / 2 < source->front.bytes || unseen_writer())
         return;
     finding_add_symptom(source->front.finding, SEVERITY_ERROR, context_stack(context),
                         "%s reads byte %zu, which nothing has written", wording_kernel(source->kernel),
@@ -151,7 +149,7 @@ void unwritten_finding_used(struct call_context *context, struct junk_source *so
                             const struct sure_access *access) {
     const struct allocation *block = access->use->block;
     if (source->front.sign == SHORT_HAS_FINDING) {
-        prove_short_write(context, source, access);
+        prove_short_write(context, source);
         return;
     }
     if (!source->is_whole)
@@ -197,28 +195,28 @@ static bool has_finding(struct call_context *context, const struct junk *junk) {
     return true;
 }
 
-/* A program that times its kernels and copies, and has no data at all. An atomic update is meant to add up. */
-static bool may_be_benchmark(const struct junk_source *source, bool has_timed) {
-    return has_timed && !source->has_twin && !host_twin_has_seen_upload() && !source->site->writes;
+/* It may time its copies as well as its kernels. An atomic update, though, is meant to add up. */
+static bool may_be_benchmark(const struct junk_source *source, bool is_timing_only) {
+    return is_timing_only && !source->has_twin && !source->site->writes;
 }
 
-static enum severity severity_of(const struct junk *junk, bool has_timed) {
+static enum severity severity_of(const struct junk *junk, bool is_timing_only) {
     const struct junk_source *source = junk->source;
     if (source->is_in_doubt)
         return SEVERITY_NOTE;
-    if (source->is_whole && may_be_benchmark(source, has_timed))
+    if (source->is_whole && may_be_benchmark(source, is_timing_only))
         return severity_of_unproved();
     if (source->is_whole)
         return junk->is_result && junk->is_sure ? SEVERITY_ERROR : SEVERITY_WARNING;
     return source->front.sign != SHORT_NO_SIGN || junk->is_sure ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
-void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool has_timed) {
+void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only) {
     struct junk_source *source = junk->source;
     if (!has_finding(context, junk))
         return;
     struct known_case *known = case_of(source);
-    enum severity severity = severity_of(junk, has_timed);
+    enum severity severity = severity_of(junk, is_timing_only);
     source->is_settled = severity > SEVERITY_NOTE;
     if (known->is_delivered && severity <= known->severity)
         return;

@@ -7,8 +7,9 @@
 /* The context's launch is the first to calculate with the source's bytes, by that access. */
 RARE void unwritten_finding_used(struct call_context *context, struct junk_source *source,
                                  const struct sure_access *access);
-/* The context's copy or launch brings junk to the host. `has_timed` says that the program records events. */
-RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool has_timed);
+/* The context's copy or launch brings junk to the host. `is_timing_only` says that the program has recorded
+ * events, and has neither uploaded nor filled anything. */
+RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only);
 /* The finding that has been given for blocks from the same site; else 0. */
 finding_id unwritten_finding_of(const struct allocation *block);
 
