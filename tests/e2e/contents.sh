@@ -21,6 +21,9 @@ expect_nothing() {
     expect_report "no note" 'findings == []'
 }
 
+# Only the name matters, which is that of a library through which a network card writes to the GPU.
+echo 'int nothing;' | "${CC:-cc}" -shared -fPIC -Wl,-soname,libibverbs.so.1 -x c - -o "$work/verbs.so"
+
 unwritten=uninitialized-device-memory
 for mode in "$mode" cpu; do
     expect through_two_kernels $unwritten error
@@ -29,6 +32,9 @@ for mode in "$mode" cpu; do
     expect moved_while_data_waits $unwritten warning
     expect_text "$err" 'cudaMemcpy\(d_in, h_in.data\(\),'
     expect_nothing only_moved
+    expect staged $unwritten note
+    expect staged_while_data_waits $unwritten warning
+    expect_text "$err" 'cudaMemcpy\(d_in, samples.data\(\),'
     expect sum_not_cleared $unwritten error
     expect_text "$err" 'cudaMemset\(d_sum, 0, sizeof\(float\)\)'
     expect bins_not_cleared $unwritten error
@@ -36,9 +42,14 @@ for mode in "$mode" cpu; do
     expect into_managed_memory $unwritten error
     expect in_every_round $unwritten error
     expect_report "every round counted" 'findings[0].count == 100'
+    guard '' "$program" in_many_slices
+    expect_report "one alarm, though most launches are not worked out" 'alarms | map(.rule) == [$rule]' \
+        --arg rule $unwritten
 
     expect never_fetched $unwritten note
     expect results_cleared $unwritten note
+    PTRGUARD_TEST_PRELOAD=$work/verbs.so expect through_two_kernels $unwritten note
+    expect_text "$err" 'unless libibverbs has'
     expect timed_with_no_data $unwritten note
     expect timed_with_no_data $unwritten warning strict=1
 
@@ -46,6 +57,7 @@ for mode in "$mode" cpu; do
     expect cleared_as_floats $unwritten warning
     expect padding_summed $unwritten warning
     expect padding_fetched $unwritten note
+    expect chunk_of_padding $unwritten note
     expect_nothing padding_left_behind
 
     expect upload_gone_astray host-pointer-as-device error

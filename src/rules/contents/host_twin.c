@@ -43,18 +43,17 @@ bool host_bytes_are_filled(uintptr_t start, size_t size) {
     return 2 * filled > samples;
 }
 
-/* `x` for `d_x`, `x_gpu` or `devX`; null if the name has no such mark. */
+/* `x` for `d_x`, `x_gpu` or `dx`; null if the name has no such mark. */
 static const char *stem_of(const char *name) {
+    static const char *const suffixes[] = {"_device", "Device", "_dev", "Dev", "_gpu", "_GPU", "GPU", "Gpu", "_d"};
     static const char *const prefixes[] = {"device_", "device", "dev_", "dev", "gpu_", "gpu", "d_", "d"};
-    static const char *const suffixes[] = {"_device", "Device", "_dev", "Dev", "_gpu", "_GPU", "GPU", "Gpu", "_d", "D"};
-    for (size_t i = 0; i < ARRAY_LENGTH(prefixes); i++) {
-        size_t length = strlen(prefixes[i]);
-        if (text_starts_with(name, prefixes[i]) && (name[length - 1] == '_' || isupper((unsigned char)name[length])))
-            return name + length;
-    }
+    size_t length = strlen(name);
     for (size_t i = 0; i < ARRAY_LENGTH(suffixes); i++)
-        if (text_ends_with(name, suffixes[i]) && strlen(name) > strlen(suffixes[i]))
-            return text_intern_bytes(name, strlen(name) - strlen(suffixes[i]));
+        if (text_ends_with(name, suffixes[i]) && length > strlen(suffixes[i]))
+            return text_intern_bytes(name, length - strlen(suffixes[i]));
+    for (size_t i = 0; i < ARRAY_LENGTH(prefixes); i++)
+        if (text_starts_with(name, prefixes[i]) && length > strlen(prefixes[i]))
+            return name + strlen(prefixes[i]);
     return NULL;
 }
 
@@ -128,5 +127,9 @@ static struct host_twin find_by_size(struct call_context *context, size_t size) 
 struct host_twin host_twin_find(struct call_context *context, const char *device_name, size_t size) {
     struct host_twin twin;
     const char *stem = device_name ? stem_of(device_name) : NULL;
-    return stem && find_namesake(context, stem, size, &twin) ? twin : find_by_size(context, size);
+    if (!stem)
+        return find_by_size(context, size);
+    const char *lower_case = text_intern_printf("%c%s", tolower((unsigned char)stem[0]), stem + 1);
+    bool is_found = find_namesake(context, stem, size, &twin) || find_namesake(context, lower_case, size, &twin);
+    return is_found ? twin : find_by_size(context, size);
 }

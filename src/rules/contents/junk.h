@@ -25,7 +25,8 @@ struct junk_source {
     const struct access_site *site;
     stack_id launch;
     bool is_used;
-    bool has_twin; /* a host array that holds data looks meant for it */
+    bool is_staged; /* that use is only of some of what is in shared memory, where these bytes went */
+    bool has_twin;  /* a host array that holds data looks meant for it */
     finding_id finding;
 };
 

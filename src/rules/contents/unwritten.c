@@ -49,9 +49,16 @@ static struct byte_span unwritten_part(const struct sure_access *access, bool is
     }
 }
 
-static void judge_read(const struct sure_access *access, struct junk_flows *flows) {
+/* A part counts as an array of its own, as in an arena, unless a loop has come to it: that may be a chunk of padding.
+ */
+static bool is_wholly_unwritten(struct call_context *context, const struct pointer_use *use) {
+    bool is_first_round = context_site(context)->visits == 1;
+    return written_none_of(use->block, is_first_round ? use->may_read : (struct byte_span){0, use->block->size});
+}
+
+static void judge_read(struct call_context *context, const struct sure_access *access, struct junk_flows *flows) {
     const struct allocation *block = access->use->block;
-    bool is_whole = written_none_of(block, access->use->may_read);
+    bool is_whole = is_wholly_unwritten(context, access->use);
     if (!is_whole && !access_calculates(access))
         return;
     struct byte_span span = unwritten_part(access, is_whole);
@@ -75,6 +82,7 @@ static void note_use(struct call_context *context, const struct junk_flow *flow)
     source->launch = context_stack(context);
     source->site = flow->access->site;
     source->is_used = flow->junk.is_result;
+    source->is_staged = flow->access->fate == FATE_STAGED;
     if (source->is_used)
         unwritten_finding_used(context, source, flow->access);
 }
@@ -91,7 +99,7 @@ static void follow_launch(struct call_context *context) {
     FOR_EACH_SURE (access, accesses)
         if (access_is_first_read(access) && written_is_incomplete(access->use->block) &&
             !may_see_later_writes(context, access))
-            judge_read(access, &flows);
+            judge_read(context, access, &flows);
     for (size_t i = 0; i < flows.count; i++)
         note_use(context, &flows.each[i]);
     junk_flows_finish(&flows, accesses);

@@ -204,6 +204,8 @@ static enum severity severity_of(const struct junk *junk, bool is_timing_only) {
     const struct junk_source *source = junk->source;
     if (source->is_in_doubt)
         return SEVERITY_NOTE;
+    if (source->is_whole && source->is_staged && !source->has_twin)
+        return severity_of_unproved();
     if (source->is_whole && may_be_benchmark(source, is_timing_only))
         return severity_of_unproved();
     if (source->is_whole)

@@ -27,5 +27,5 @@ void wording_relate_access(struct finding *finding, const struct kernel *kernel,
                           .function = demangle_name(kernel->mangled_name),
                           .module = stack_user_place(launch)->module,
                           .user = true};
-    finding_relate_place(finding, "kernel", &place, "the kernel does so here");
+    finding_relate_place(finding, "kernel", &place, "the kernel reads it here");
 }

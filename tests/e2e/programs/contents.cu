@@ -10,8 +10,19 @@ __global__ void scale(const float *in, float *out) {
     out[threadIdx.x] = 2 * in[threadIdx.x];
 }
 
+__global__ void scale_one(const float *in, float *out, int index) {
+    out[index] = 2 * in[index];
+}
+
 __global__ void reverse(const float *in, float *out) {
     out[COUNT - 1 - threadIdx.x] = in[threadIdx.x];
+}
+
+__global__ void smooth(const float *in, float *out) {
+    __shared__ float tile[COUNT];
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x ^ 1];
 }
 
 __global__ void total(const float *in, float *sum) {
@@ -77,6 +88,21 @@ static void moved_while_data_waits() {
     float *d_in, *d_out = new_block();
     cudaMalloc(&d_in, BYTES); //! moved_while_data_waits
     reverse<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void staged() {
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! staged
+    smooth<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void staged_while_data_waits() {
+    std::vector<float> samples(COUNT, 3);
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! staged_while_data_waits
+    smooth<<<1, COUNT>>>(d_in, d_out);
     fetch(d_out);
 }
 
@@ -187,6 +213,22 @@ static void padding_left_behind() {
     fetch(d_out, 200 * sizeof(float));
 }
 
+static void chunk_of_padding() {
+    float *d_in = new_block(), *d_out = new_block();
+    cudaMemset(d_in, 0, BYTES / 2); //! chunk_of_padding
+    for (int start = 0; start < COUNT; start += 64)
+        scale<<<1, 64>>>(d_in + start, d_out + start);
+    fetch(d_out);
+}
+
+static void in_many_slices() {
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES);
+    for (int slice = 0; slice < COUNT; slice++)
+        scale_one<<<1, 1>>>(d_in, d_out, slice);
+    fetch(d_out);
+}
+
 static void upload_gone_astray() {
     std::vector<float> in(COUNT, 3), other(COUNT);
     float *d_in = new_block();
@@ -254,6 +296,8 @@ int main(int, char **argv) {
         SCENARIO(copied_then_used),
         SCENARIO(moved_then_used),
         SCENARIO(moved_while_data_waits),
+        SCENARIO(staged),
+        SCENARIO(staged_while_data_waits),
         SCENARIO(only_moved),
         SCENARIO(sum_not_cleared),
         SCENARIO(bins_not_cleared),
@@ -268,6 +312,8 @@ int main(int, char **argv) {
         SCENARIO(padding_summed),
         SCENARIO(padding_fetched),
         SCENARIO(padding_left_behind),
+        SCENARIO(chunk_of_padding),
+        SCENARIO(in_many_slices),
         SCENARIO(upload_gone_astray),
         SCENARIO(fill_arguments_swapped),
         SCENARIO(filled_with_a_fraction),
