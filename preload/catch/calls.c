@@ -24,6 +24,7 @@
 #define SYNCHRONIZE(step) .kind = EVENT_SYNCHRONIZE, .action = ACTION_##step
 #define CODE(step) .kind = EVENT_CODE, .action = ACTION_##step
 #define PROFILER(step) .kind = EVENT_PROFILER, .action = ACTION_##step
+#define TEXTURE(step) .kind = EVENT_TEXTURE, .action = ACTION_##step
 #define GRAPH(step) .kind = EVENT_GRAPH, .action = ACTION_##step
 #define INSTANTIATE GRAPH(COPY_GRAPH), .makes_executable = true
 #define ADD(what) .kind = EVENT_##what, .action = ACTION_ADD_NODE, .memory = MEMORY_POOL

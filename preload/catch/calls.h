@@ -78,6 +78,9 @@ enum role {
     ALLOCATION_NODE,
     ANY_NODE,
     DRIVER_NODE,
+    FORMAT,
+    RESOURCE,
+    VIEW, /* may be null */
 };
 
 enum { CALL_MOST_ROLES = 10 };

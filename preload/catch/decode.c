@@ -127,6 +127,7 @@ INLINED bool set_word(struct decoded *out, enum role role, uintptr_t word, int p
         break;
     case HANDLE: event->handle[0] = word; break;
     case SECOND_HANDLE: event->handle[1] = word; break;
+    case VIEW: event->handle[0] = word ? 0 : event->handle[0]; break;
     case NAME: event->name = (const char *)word; break;
     case KERNEL: event->launch.kernel = word; break;
     case SHARED: event->launch.shared_bytes = word; break;

@@ -254,6 +254,16 @@ static void decode_any_node(const struct any_node *node, struct event *event) {
         event->handle[1] = (uintptr_t)node->child;
 }
 
+static void decode_format(const struct cudaChannelFormatDesc *format, struct event *event) {
+    if (format->f <= cudaChannelFormatKindFloat)
+        event->channels = (format->x > 0) + (format->y > 0) + (format->z > 0) + (format->w > 0);
+}
+
+static void decode_resource(const struct cudaResourceDesc *resource, struct event *event) {
+    if (resource->resType == cudaResourceTypeArray)
+        event->handle[0] = (uintptr_t)resource->res.array.array;
+}
+
 bool decode_struct(enum role role, const void *parameters, struct event *event) {
     switch (role) {
     case COPY_3D: decode_copy_3d(parameters, event); return true;
@@ -266,6 +276,8 @@ bool decode_struct(enum role role, const void *parameters, struct event *event) 
     case DRIVER_KERNEL_NODE: decode_driver_kernel_node(parameters, &event->launch); return true;
     case FILL_NODE: decode_fill_node(parameters, event); return true;
     case ALLOCATION_NODE: decode_allocation_node(parameters, event); return true;
+    case FORMAT: decode_format(parameters, event); return true;
+    case RESOURCE: decode_resource(parameters, event); return true;
     case ANY_NODE:
     case DRIVER_NODE: decode_any_node(parameters, event); return true;
     default: return false;

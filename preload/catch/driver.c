@@ -1,5 +1,7 @@
 #include "preload/catch/driver.h"
 
+#include "preload/catch/callbacks.h"
+
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -111,4 +113,9 @@ static int kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size
     return -1;
 }
 
-const struct device driver_device = {true, describe, reads_pageable_memory, architecture, kernel_parameter};
+static bool may_miss_calls(void) {
+    return callbacks_state() != CALLBACKS_ON;
+}
+
+const struct device driver_device = {true,         describe,         reads_pageable_memory,
+                                     architecture, kernel_parameter, may_miss_calls};

@@ -208,8 +208,8 @@ static int no_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, s
 }
 
 const struct device *dry_run_start(const struct options *options) {
-    static const struct device standin = {false, describe, device_reads_pageable_memory, architecture,
-                                          no_kernel_parameter};
+    static const struct device standin = {
+        false, describe, device_reads_pageable_memory, architecture, no_kernel_parameter, NULL};
     is_on_cpu = options->cpu;
     device_set_reads_pageable_memory(options->dry_run_pageable);
     device_on_variable(image_initial_value);

@@ -26,6 +26,7 @@ enum event_kind {
     EVENT_STREAM,        /* makes or destroys a stream or an event, or chooses the device */
     EVENT_WRITE,         /* stores bytes that are not followed: `width` at `to`, or anywhere if that is null */
     EVENT_HOST_FUNCTION, /* queues host code on `stream`, or as a node */
+    EVENT_TEXTURE,       /* makes or destroys a CUDA array or a texture object */
     EVENT_PROFILER,      /* another tool uses CUPTI; never reaches the rules */
 };
 
@@ -73,6 +74,11 @@ enum action {
     ACTION_ENABLE_NODE, /* `flags` is 0 to disable it */
     ACTION_DESTROY_NODE,
     ACTION_LAUNCH_GRAPH,
+
+    ACTION_CREATE_ARRAY,   /* into `slot`, with `channels` */
+    ACTION_CREATE_TEXTURE, /* into `slot`, over array handle[0]; that is 0 for other resources, and with a view */
+    ACTION_DESTROY_ARRAY,  /* these two take handle[0] */
+    ACTION_DESTROY_TEXTURE,
 
     ACTION_SUBSCRIBE,
     ACTION_DETACH,
@@ -151,6 +157,7 @@ struct event {
     bool width_in_texels;  /* a 3D copy with an array counts elements */
     bool pitch_in_texels;  /* and so do its pointer's rows, in a batch */
     bool makes_executable; /* ACTION_COPY_GRAPH instantiates */
+    uint8_t channels;      /* of an array of plain integers or floats; else 0 */
 
     struct operand to;   /* a copy's or fill's target; what is freed or registered */
     struct operand from; /* a copy's source */

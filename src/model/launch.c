@@ -3,6 +3,7 @@
 #include "src/model/contents_write.h"
 #include "src/model/order.h"
 #include "src/model/update_write.h"
+#include "src/model/written_write.h"
 
 static const unsigned char *pack_for(const struct call_facts *facts, enum reach_scope scope) {
     static unsigned char packed[KERNEL_MOST_ARGUMENT_BYTES];
@@ -57,6 +58,7 @@ static void note_use(struct call_facts *facts, const struct pointer_use *use) {
 
 COMMON void launch_begin(struct call_facts *facts) {
     const struct accesses *accesses = facts->accesses;
+    written_note_launch(facts);
     contents_note_launch(!accesses || accesses->may_write_unexposed);
     if (!accesses)
         return;

@@ -4,6 +4,8 @@ libanalysis_la_SOURCES += \
 	src/model/allocate.c \
 	src/model/bias.c \
 	src/model/bias.h \
+	src/model/byte_set.c \
+	src/model/byte_set.h \
 	src/model/catalog.c \
 	src/model/catalog.h \
 	src/model/contents.c \
@@ -47,9 +49,16 @@ libanalysis_la_SOURCES += \
 	src/model/streams.h \
 	src/model/streams_lanes.c \
 	src/model/streams_lanes.h \
+	src/model/texture_fetch.c \
+	src/model/texture_fetch.h \
+	src/model/textures.c \
+	src/model/textures.h \
 	src/model/transfer.c \
 	src/model/unseen_write.c \
 	src/model/update.c \
 	src/model/update.h \
 	src/model/update_write.h \
-	src/model/world.h
+	src/model/world.h \
+	src/model/written.c \
+	src/model/written.h \
+	src/model/written_write.h

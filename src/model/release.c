@@ -53,6 +53,7 @@ void release_end(struct call_facts *facts) {
 /* A reset takes one device's memory, so the device is asked which allocations are gone. */
 void reset_end(struct call_facts *facts) {
     struct device_range range;
+    textures_forget_all();
     for (const struct allocation *allocation = registry_oldest(), *next = NULL; allocation; allocation = next) {
         next = allocation->next;
         bool outlives_reset = allocation->allocator == MEMORY_POOL && !allocation->in_graph;

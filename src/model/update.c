@@ -63,6 +63,7 @@ static void record_success(struct call_facts *facts) {
     case EVENT_ALLOCATE: allocate_end(facts); break;
     case EVENT_EXPOSE: expose_end(facts); break;
     case EVENT_RESET: reset_end(facts); break;
+    case EVENT_TEXTURE: textures_end(facts); break;
     case EVENT_WRITE: unseen_write_end(facts); break;
     default: break;
     }

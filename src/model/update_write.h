@@ -32,6 +32,10 @@ void allocation_note_use(struct call_facts *facts, const struct allocation *allo
 /* A write whose bytes are not followed: a stream memory operation, or an export to another process. */
 void unseen_write_end(struct call_facts *facts);
 
+/* Of a call that succeeded. */
+void textures_end(struct call_facts *facts);
+void textures_forget_all(void);
+
 void order_note(struct call_facts *facts);
 /* This work may hold its stream until the host says so, or write to shared memory meanwhile. */
 void order_note_gate(stream_mark mark);

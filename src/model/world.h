@@ -21,6 +21,7 @@ struct device {
     unsigned (*architecture)(void); /* 90 for sm_90; 0 if it cannot tell */
     /* 1 with the parameter's place, 0 past the last one, -1 if it cannot tell. */
     int (*kernel_parameter)(uintptr_t kernel, size_t index, size_t *offset, size_t *size);
+    bool (*may_miss_calls)(void); /* of libraries and the driver; null if it never does */
 };
 
 /* Which device may use what, by the driver's own account. So it holds however access was granted: between devices or

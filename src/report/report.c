@@ -291,6 +291,10 @@ bool report_has_errors(void) {
     return run.ledger.of_severity[SEVERITY_ERROR] > 0;
 }
 
+bool report_has_gaps(void) {
+    return run.gap_count > 0;
+}
+
 bool report_wants_halt(void) {
     return report_has_errors() && (options->halt_on_error || options->abort_on_error);
 }

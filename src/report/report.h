@@ -39,6 +39,7 @@ void report_symptom(finding_id id, const struct related_place *symptom, enum sev
 /* Whether halt_on_error or abort_on_error is set and an error has been reported. */
 bool report_wants_halt(void);
 bool report_has_errors(void);
+bool report_has_gaps(void);
 
 /* `detail` says what happened and what to do about it. Each distinct one is kept once. */
 __attribute__((format(printf, 2, 3))) RARE void report_gap(enum gap gap, const char *format, ...);

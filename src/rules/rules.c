@@ -1,6 +1,13 @@
 #include "src/rules/rules.h"
 
 #include "src/rules/clobber.h"
+#include "src/rules/contents/memset_value.h"
+#include "src/rules/contents/not_fetched.h"
+#include "src/rules/contents/overlap.h"
+#include "src/rules/contents/short_write.h"
+#include "src/rules/contents/texture_format.h"
+#include "src/rules/contents/type_mismatch.h"
+#include "src/rules/contents/unwritten.h"
 #include "src/rules/elements.h"
 #include "src/rules/failed_allocation.h"
 #include "src/rules/gpu_failure.h"
@@ -34,7 +41,7 @@
 #include "src/rules/slot.h"
 #include "src/rules/unreadable_code.h"
 
-enum { MOST_HOOKS = 24 };
+enum { MOST_HOOKS = 32 };
 
 /* One mistake gives one finding, so most hooks stand aside once an earlier one has explained the call. */
 enum condition { ALWAYS, IF_UNEXPLAINED };
@@ -59,6 +66,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {still_registered_note_call, ALWAYS},
         {graph_buffer_note_call, ALWAYS},
         {unset_variable_note_call, ALWAYS},
+        {memset_value_check_empty, ALWAYS},
     },
     [BEFORE_ALLOCATE] = {
         {skipped_note_site, ALWAYS},
@@ -80,6 +88,12 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {explain_overrun, IF_UNEXPLAINED},
         {member_pointer_check, IF_UNEXPLAINED},
         {elements_check, IF_UNEXPLAINED},
+        {overlap_check, IF_UNEXPLAINED},
+        {memset_value_check, IF_UNEXPLAINED},
+        {type_mismatch_note_transfer, ALWAYS},
+        {short_write_note, ALWAYS},
+        {unwritten_note_transfer, ALWAYS},
+        {not_fetched_note_transfer, ALWAYS},
         {overwrite_note_copy, ALWAYS},
         {round_trip_note_copy, ALWAYS},
         {clobber_note_transfer, ALWAYS},
@@ -104,6 +118,10 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
+        {type_mismatch_note_launch, ALWAYS},
+        {texture_format_check, IF_UNEXPLAINED},
+        {unwritten_note_launch, ALWAYS},
+        {not_fetched_note_launch, ALWAYS},
         {refused_launch_note_launch, ALWAYS},
     },
     [BEFORE_GRAPH_LAUNCH] = {
@@ -113,9 +131,14 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
+        {type_mismatch_note_launch, ALWAYS},
+        {unwritten_note_launch, ALWAYS},
+        {not_fetched_note_launch, ALWAYS},
     },
     [BEFORE_EVENT_RECORD] = {
         {overwrite_note_timing, ALWAYS},
+        {unwritten_note_timing, ALWAYS},
+        {not_fetched_note_timing, ALWAYS},
     },
     [ON_LIBC_FREE] = {
         {release_check_libc, IF_UNEXPLAINED},
@@ -159,6 +182,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     [AT_EXIT] = {
         {clobber_finish, ALWAYS},
         {overwrite_finish, ALWAYS},
+        {not_fetched_finish, ALWAYS},
         {leak_finish, ALWAYS},
     },
 };

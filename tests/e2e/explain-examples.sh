@@ -40,7 +40,7 @@ for rule in "${rules[@]}"; do
         ;;
     wrong-device) options=devices=2 mode=cpu ;;
     leak) options=detect_leaks=1 ;;
-    results-overwritten) options=strict=1 ;;
+    results-overwritten | results-not-fetched) options=strict=1 ;;
     *) options= ;;
     esac
     guard "$options" "$wrong" "$rule"

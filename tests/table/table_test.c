@@ -83,6 +83,9 @@ static const struct expectation {
     [ALLOCATION_NODE] = {8, "(cudaMemAllocNodeParams|CUDA_MEM_ALLOC_NODE_PARAMS)\\*", ".*"},
     [ANY_NODE] = {8, "cudaGraphNodeParams\\*", ".*"},
     [DRIVER_NODE] = {8, "CUgraphNodeParams\\*", ".*"},
+    [FORMAT] = {8, "cudaChannelFormatDesc\\*", ".*"},
+    [RESOURCE] = {8, "cudaResourceDesc\\*", ".*"},
+    [VIEW] = {8, "cudaResourceViewDesc\\*", ".*"},
 };
 
 static const char *const driver_shape[] = {"gridDimX",  "gridDimY",  "gridDimZ",      "blockDimX",
