@@ -15,6 +15,7 @@ from pathlib import Path
 TURNS = {
     "launches": 20,
     "null_argument": 20,
+    "eight_streams": 20,
     "copies": 20,
     "allocations": 20,
     "kernel": 10,

@@ -62,6 +62,26 @@ static double null_argument() {
     return launches_with(nullptr);
 }
 
+// Each launch follows the last, which was on another stream, by an event.
+static double eight_streams() {
+    const int count = 8;
+    static cudaStream_t streams[count];
+    static cudaEvent_t events[count];
+    static float *stages[count];
+    for (int s = 0; s < count && !stages[s]; s++) {
+        check(cudaStreamCreateWithFlags(&streams[s], cudaStreamNonBlocking));
+        check(cudaEventCreateWithFlags(&events[s], cudaEventDisableTiming));
+        stages[s] = on_device<float>(32);
+        check(cudaMemset(stages[s], 0, 32 * sizeof(float)));
+    }
+    return seconds_each(5000, [&](long i) {
+        int s = i % count, last = (i + count - 1) % count;
+        cudaStreamWaitEvent(streams[s], events[last]);
+        add<<<1, 32, 0, streams[s]>>>(stages[s], stages[last], (int)i);
+        cudaEventRecord(events[s], streams[s]);
+    });
+}
+
 static double copies() {
     float *host = nullptr, *device = on_device<float>(64);
     check(cudaMallocHost(&host, 64 * sizeof(float)));
@@ -196,7 +216,7 @@ int main() {
     } workloads[] = {WORKLOAD(launches),      WORKLOAD(null_argument), WORKLOAD(copies),     WORKLOAD(allocations),
                      WORKLOAD(kernel),        WORKLOAD(upload),        WORKLOAD(heap_1),     WORKLOAD(heap_8),
                      WORKLOAD(keep_thousand), WORKLOAD(keep_million),  WORKLOAD(busy_fills), WORKLOAD(random_fills),
-                     WORKLOAD(device_record), WORKLOAD(host_record),   WORKLOAD(growth)};
+                     WORKLOAD(device_record), WORKLOAD(host_record),   WORKLOAD(growth),     WORKLOAD(eight_streams)};
     start_up();
     for (char name[64]; scanf("%63s", name) == 1;) {
         auto found = std::find_if(std::begin(workloads), std::end(workloads),

@@ -6,6 +6,7 @@
 #include "preload/catch/watch.h"
 #include "src/base/cupti_places.h"
 #include "src/base/frequency.h"
+#include "src/model/order.h"
 
 #include <cupti.h>
 #include <dlfcn.h>
@@ -141,6 +142,7 @@ void callbacks_start(void) {
         return;
     if (!settles(libraries_find_loaded("libcupti.so"), NULL))
         cupti_places_each(PTRGUARD_CUPTI_DIR, settles, NULL);
+    order_set_sees_every_call(state == CALLBACKS_ON);
     if (state == CALLBACKS_ON)
         watch_expect_callbacks();
 }

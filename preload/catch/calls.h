@@ -25,6 +25,8 @@ enum role {
     PITCHED_SLOT,
     NODE_SLOT,
     NODE,
+    DEPENDENCIES,
+    DEPENDENCY_COUNT,
     TO,
     TO_HOST,
     TO_DEVICE,
@@ -65,6 +67,9 @@ enum role {
     BATCH_SIZES,
     BATCH_COUNT,
     BATCH_3D,
+    ATTRIBUTES,
+    ATTRIBUTE_STARTS,
+    ATTRIBUTE_COUNT,
     /* Pointers to a struct that describes the call */
     COPY_3D,
     COPY_3D_PEER,

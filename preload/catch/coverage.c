@@ -2,6 +2,7 @@
 
 #include "preload/catch/callbacks.h"
 #include "src/base/event.h"
+#include "src/model/order.h"
 #include "src/report/report.h"
 
 #include <stdatomic.h>
@@ -31,6 +32,8 @@ void coverage_note_profiler(void *action) {
         report_gap(GAP_UNWATCHED,
                    "a profiler shut CUPTI down, so later calls of a static runtime or the driver were not "
                    "seen. Run without the profiler");
+    if (*(const enum action *)action == ACTION_DETACH)
+        order_set_sees_every_call(false);
 }
 
 void coverage_report_allocator(const struct front *front) {

@@ -99,6 +99,8 @@ INLINED bool set_word(struct decoded *out, enum role role, uintptr_t word, int p
         break;
     case NODE_SLOT: event->slot = event->node_slot = word; break;
     case NODE: event->node = word; break;
+    case DEPENDENCIES: event->dependencies = (const uintptr_t *)word; break;
+    case DEPENDENCY_COUNT: event->dependency_count = word; break;
     case SIZE_SLOT: event->size_slot = word; break;
     case TO: event->to = operand_at(word, SIDE_ANY, position); break;
     case TO_HOST: event->to = operand_at(word, SIDE_HOST, position); break;
@@ -137,6 +139,13 @@ INLINED bool set_word(struct decoded *out, enum role role, uintptr_t word, int p
     case BATCH_FROM: out->batch.from = (const uintptr_t *)word; return word != 0;
     case BATCH_SIZES: out->batch.sizes = (const size_t *)word; return word != 0;
     case BATCH_3D: out->batch.operations_3d = (const void *)word; return word != 0;
+    case ATTRIBUTES:
+        out->batch.attributes = (const void *)word;
+        if (word && !out->batch.count)
+            decode_copy_attributes(out->batch.attributes, 0, event);
+        break;
+    case ATTRIBUTE_STARTS: out->batch.attribute_starts = (const size_t *)word; break;
+    case ATTRIBUTE_COUNT: out->batch.attribute_count = word; break;
     case BATCH_COUNT: out->batch.count = word; return word != 0;
     default: return word != 0 && decode_struct(role, (const void *)word, event);
     }
@@ -203,6 +212,20 @@ COMMON bool decode_call(const struct raw_call *raw, struct decoded *out) {
     return true;
 }
 
+static void decode_item_attributes(const struct batch *batch, size_t index, struct event *out) {
+    size_t low = 0;
+    size_t high = batch->attributes && batch->attribute_starts ? batch->attribute_count : 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (batch->attribute_starts[middle] <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low)
+        decode_copy_attributes(batch->attributes, low - 1, out);
+}
+
 void decode_batch_item(const struct decoded *call, size_t index, struct event *out) {
     const struct batch *batch = &call->batch;
     *out = call->event;
@@ -213,4 +236,5 @@ void decode_batch_item(const struct decoded *call, size_t index, struct event *o
     out->to = (struct operand){.address = batch->to[index], .side = SIDE_ANY};
     out->from = (struct operand){.address = batch->from[index], .side = SIDE_ANY};
     out->width = batch->sizes[index];
+    decode_item_attributes(batch, index, out);
 }

@@ -20,6 +20,9 @@ struct batch {
     const size_t *sizes;
     const void *operations_3d;
     size_t count;
+    const void *attributes;         /* each holds until the next one starts */
+    const size_t *attribute_starts; /* the first copy of each */
+    size_t attribute_count;
 };
 
 struct decoded {

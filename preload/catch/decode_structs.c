@@ -107,6 +107,23 @@ static void decode_driver_copy_3d(const CUDA_MEMCPY3D *copy, struct event *event
     decode_extent(&(struct cudaExtent){copy->WidthInBytes, copy->Height, copy->Depth}, event);
 }
 
+static enum source_order source_order_of(unsigned order) {
+    static const enum source_order orders[] = {SOURCE_ORDER_USUAL, SOURCE_ORDER_STREAM, SOURCE_ORDER_DURING_CALL,
+                                               SOURCE_ORDER_ANY};
+    return order < sizeof orders / sizeof *orders ? orders[order] : SOURCE_ORDER_USUAL;
+}
+
+/* CUmemcpyAttributes and cudaMemcpyAttributes, which CUDA 12.7 and older do not declare. */
+struct copy_attributes {
+    unsigned source_order;
+    CUmemLocation source_hint, target_hint;
+    unsigned flags;
+};
+
+void decode_copy_attributes(const void *attributes, size_t index, struct event *event) {
+    event->source_order = source_order_of(((const struct copy_attributes *)attributes)[index].source_order);
+}
+
 #if CUDA_VERSION >= 12080
 static struct operand batch_operand(const CUmemcpy3DOperand *given, const struct event *event) {
     if (given->type == CU_MEMCPY_OPERAND_TYPE_ARRAY) {
@@ -126,6 +143,7 @@ void decode_batch_3d(const void *operations, size_t index, struct event *event) 
     event->to = batch_operand(&copy->dst, event);
     event->from = batch_operand(&copy->src, event);
     event->width_in_texels = event->to.side == SIDE_ARRAY || event->from.side == SIDE_ARRAY;
+    event->source_order = source_order_of(copy->srcAccessOrder);
     event->pitch_in_texels = event->width_in_texels;
 }
 #else
@@ -153,7 +171,10 @@ static void decode_shape(const void *numbers, struct launch *launch) {
 }
 
 static void decode_launch_attribute(const CUlaunchAttribute *attribute, struct launch *launch) {
-    if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+    enum { LAUNCH_COMPLETION_EVENT = 12 }; /* since CUDA 12.3 */
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT || (int)attribute->id == LAUNCH_COMPLETION_EVENT)
+        launch->records_event = true;
+    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
         launch->is_cooperative = attribute->value.cooperative != 0;
     else if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
         memcpy(launch->cluster, &attribute->value.clusterDim, sizeof launch->cluster);

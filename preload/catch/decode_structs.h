@@ -15,6 +15,7 @@ void decode_direction(uint32_t kind, struct event *event);
 void decode_extent(const struct cudaExtent *extent, struct event *event);
 void decode_pitched(const struct cudaPitchedPtr *pitched, const struct cudaPos *position, struct operand *operand);
 void decode_extra(void **extra, struct launch *launch);
+void decode_copy_attributes(const void *attributes, size_t index, struct event *event);
 void decode_batch_3d(const void *operations, size_t index, struct event *event);
 
 /* False if `role` is not a struct's. */

@@ -104,6 +104,10 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
         errno = saved_errno;
         return;
     }
+    if (signal_number == SIGSEGV && info->si_code == SEGV_ACCERR && core_link_current()->trapped(info, context)) {
+        errno = saved_errno;
+        return;
+    }
     if (is_memory_fault(signal_number, info))
         core_link_current()->recover();
     watchdog_abandon();

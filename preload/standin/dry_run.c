@@ -15,10 +15,12 @@
 #include "src/base/alloc.h"
 #include "src/base/dynamic.h"
 #include "src/base/own_stack.h"
+#include "src/base/traps.h"
 #include "src/device/limits.h"
 #include "src/device/module.h"
 #include "src/device/pointer.h"
 #include "src/device/virtual.h"
+#include "src/model/order.h"
 #include "src/ptx/image.h"
 #include "src/site/program/ownership.h"
 
@@ -56,6 +58,7 @@ static const char *this_run(void) {
 }
 
 static void report_unmodelled(void *name) {
+    order_set_sees_every_call(false);
     report_gap(GAP_UNMODELLED_CALL,
                "%s does not model %s, which returned cudaErrorNotSupported. Run on a GPU to check this program",
                this_run(), (const char *)name);
@@ -117,6 +120,7 @@ uintptr_t dry_run_perform(const struct raw_call *raw, const struct decoded *deco
 }
 
 static void report_library_call(const char *path) {
+    order_set_sees_every_call(false);
     report_gap(GAP_UNWATCHED, "%s needs a real GPU, so %s cannot check calls into it", text_base_name(path),
                this_run());
 }
@@ -211,6 +215,9 @@ const struct device *dry_run_start(const struct options *options) {
     static const struct device standin = {
         false, describe, device_reads_pageable_memory, architecture, no_kernel_parameter, NULL};
     is_on_cpu = options->cpu;
+    order_set_sees_every_call(true);
+    if (options->trap_host)
+        traps_enable();
     device_set_reads_pageable_memory(options->dry_run_pageable);
     device_on_variable(image_initial_value);
     return &standin;

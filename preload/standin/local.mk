@@ -40,5 +40,7 @@ libptrguard_core_la_SOURCES += $(standin_sources) \
 	preload/standin/dry_run.h \
 	preload/standin/runtime/call.c \
 	preload/standin/runtime/call.h \
+	preload/standin/trapped.c \
+	preload/standin/trapped.h \
 	preload/standin/tripwire.c \
 	preload/standin/tripwire.h

@@ -51,6 +51,10 @@ enum action {
     ACTION_DESTROY_STREAM,
     ACTION_DESTROY_EVENT, /* handle[0] */
     ACTION_SET_DEVICE,
+    ACTION_TIME_EVENTS,  /* succeeds only if events handle[0] and handle[1] are both complete */
+    ACTION_TAKE_TURN,    /* work on `stream` that changes no byte that is followed, such as a prefetch */
+    ACTION_MAY_WAIT,     /* the call may wait for any work, or order it */
+    ACTION_ORDER_UNSEEN, /* from now on work may be ordered with no call that shows it */
 
     ACTION_REGISTER_IMAGE,    /* handle[0] is the image; the call returns its handle */
     ACTION_REGISTER_KERNEL,   /* of image handle[0], with host stub handle[1] */
@@ -73,6 +77,7 @@ enum action {
     ACTION_EDIT_NODE,   /* it becomes the work of `node_kind` that the other fields describe */
     ACTION_ENABLE_NODE, /* `flags` is 0 to disable it */
     ACTION_DESTROY_NODE,
+    ACTION_ADD_EDGES, /* to some graph or capture */
     ACTION_LAUNCH_GRAPH,
 
     ACTION_CREATE_ARRAY,   /* into `slot`, with `channels` */
@@ -120,6 +125,14 @@ enum side {
     SIDE_ARRAY,  /* `address` is an opaque array handle */
 };
 
+/* When a copy reads its source. Only a copy with attributes can say. */
+enum source_order {
+    SOURCE_ORDER_USUAL, /* pageable memory during the call, and any other in stream order */
+    SOURCE_ORDER_DURING_CALL,
+    SOURCE_ORDER_STREAM,
+    SOURCE_ORDER_ANY, /* at any time until the copy is complete */
+};
+
 struct operand {
     uintptr_t address;
     enum side side;
@@ -139,6 +152,7 @@ struct launch {
     uint32_t block[3];
     uint32_t cluster[3]; /* zeros unless the call gives one */
     bool is_cooperative;
+    bool records_event; /* by an attribute */
     size_t shared_bytes;
     uint32_t site; /* the call's stack_id, which ties the outcome of a kernel on the CPU to its launch; else 0 */
 };
@@ -167,6 +181,7 @@ struct event {
     size_t unit;         /* bytes in each element that the size argument counts */
     int size_argument;   /* position from 1, or 0 */
     uint32_t fill;
+    enum source_order source_order;
 
     bool has_slot;
     bool has_pitched_slot; /* `slot` is a whole cudaPitchedPtr */
@@ -177,6 +192,8 @@ struct event {
     uint32_t flags;
     int device;
     uintptr_t node;
+    const uintptr_t *dependencies; /* of a new node; good during the call */
+    size_t dependency_count;
     uintptr_t stream;
     uintptr_t handle[2]; /* graphs, events, modules, pools: in the order of the arguments */
     const char *name;    /* of a kernel or variable that is looked up */

@@ -29,15 +29,17 @@ struct zone {
 
 static struct zone hidden = {.arena.hidden = true};
 static struct zone visible;
+/* A block with pages of its own can be trapped whole. */
+static struct zone paged = {.arena.granule = ARENA_PAGE};
 static struct zone addresses = {.arena.has_no_bytes = true, .most_size = 4 * DEVICE_MEMORY_BYTES};
 static struct zone spaced = {.arena = {.is_sparse = true, .granule = ARENA_PAGE}, .most_size = 4 * DEVICE_MEMORY_BYTES};
 /* For host-visible blocks so small and so many that a page each is too much. Its quarantine stays resident. */
 static struct zone crowded = {.arena.granule = GUARANTEED_ALIGNMENT, .most_size = 4 << 20};
 static struct arena store = {.granule = CACHE_LINE};
 
-static struct zone *const zones[] = {&hidden, &visible, &addresses, &spaced, &crowded};
+static struct zone *const zones[] = {&hidden, &visible, &paged, &addresses, &spaced, &crowded};
 
-/* Resident bytes that small blocks in `spaced` do not use. */
+/* Resident bytes that small blocks in `spaced` and `paged` do not use. */
 static size_t waste;
 
 /* The store's last freed pieces, which keep their pages: a loop that frees a block soon wants another like it. */
@@ -123,11 +125,12 @@ static size_t waste_of(size_t size) {
 
 static struct zone *zone_for(const struct device_block *block) {
     bool is_visible = memory_is_host_visible(block->kind);
+    bool has_own_pages = waste + waste_of(block->size) <= MOST_WASTE;
     if (!device_executes_kernels())
-        return is_visible ? &visible : &hidden;
+        return !is_visible ? &hidden : has_own_pages ? &paged : &visible;
     if (!is_visible)
         return &addresses;
-    return waste + waste_of(block->size) <= MOST_WASTE ? &spaced : &crowded;
+    return has_own_pages ? &spaced : &crowded;
 }
 
 /* The arena is its first member. */
@@ -156,7 +159,7 @@ bool placement_take(struct device_block *block) {
     }
     block->address = block->piece->address + before;
     block->bytes = block->store ? block->store->bytes : block->piece->bytes + before;
-    waste += zone == &spaced ? waste_of(block->size) : 0;
+    waste += zone == &spaced || zone == &paged ? waste_of(block->size) : 0;
     advise_huge_pages(block->bytes, block->size, MADV_HUGEPAGE);
     return true;
 }
@@ -169,8 +172,8 @@ void placement_give(struct device_block *block) {
     } else if (zone == &spaced) {
         advise_huge_pages(block->bytes, block->size, MADV_NOHUGEPAGE);
         madvise(block->piece->bytes, block->piece->size, MADV_DONTNEED);
-        waste -= waste_of(block->size);
     }
+    waste -= zone == &spaced || zone == &paged ? waste_of(block->size) : 0;
     quarantine(zone, block->piece);
 }
 

@@ -2,6 +2,7 @@
 
 #include "src/base/bits.h"
 #include "src/base/own_thread.h"
+#include "src/base/traps.h"
 #include "src/device/devices.h"
 #include "src/device/execution.h"
 #include "src/device/limits.h"
@@ -14,6 +15,8 @@
 /* A job is left to the program's threads for DELAY, and while they go on giving work, for up to LONGEST_DELAY. */
 #define DELAY MILLISECOND
 #define LONGEST_DELAY (20 * MILLISECOND)
+/* A running job hides the host's accesses from the traps, so while they are armed it is left for longer. */
+#define DELAY_UNDER_TRAPS (100 * MILLISECOND)
 /* A worker looks around at least this often, and more rarely the longer nothing changes. */
 #define SHORTEST_NAP MILLISECOND
 #define LONGEST_NAP (50 * MILLISECOND)
@@ -125,7 +128,9 @@ static void run(struct entry *entry) {
     turns->last_start = note_change();
     device_unlock();
     is_in_job = true;
+    traps_suspend();
     device_job_run(&entry->job, entry->device);
+    traps_resume();
     is_in_job = false;
     device_lock();
     turns->running--;
@@ -140,6 +145,8 @@ static bool is_left_to_workers(const struct entry *entry, uint64_t now) {
     const struct turns *turns = turns_of(entry);
     bool has_turn = !turns->running || now >= turns->last_start + turns->length;
     bool is_overdue = !entry->due || now >= entry->due + LONGEST_DELAY;
+    if (entry->due && traps_are_armed())
+        return has_turn && now >= entry->due + DELAY_UNDER_TRAPS;
     return has_turn && (is_overdue || (now >= entry->due && now >= last_call + DELAY));
 }
 
@@ -160,6 +167,8 @@ static void run_on_worker(struct entry *entry) {
     if (waiting_jobs > 1 || device_executes_kernels())
         keep_one_idle();
     run(entry);
+    if (!waiting_jobs && !waiters)
+        traps_rearm();
     idle_workers++;
 }
 
@@ -395,6 +404,7 @@ void device_queue_after_fork(void) {
     workers = host_turns.running = is_worker;
     idle_workers = waiters = device_turns.running = 0;
     device_progress_after_fork();
+    traps_after_fork();
     if (is_worker)
         return;
     waiting_jobs = 0;

@@ -1,5 +1,6 @@
 #include "src/device/submit.h"
 
+#include "src/base/traps.h"
 #include "src/device/capture.h"
 #include "src/device/execution.h"
 #include "src/device/fault.h"
@@ -59,6 +60,15 @@ static bool stage(struct device_transfer *transfer) {
     return (staged <= MOST_STAGED_BYTES || !device_executes_kernels()) && device_transfer_stage(transfer);
 }
 
+static void run_in_call(const struct device_transfer *transfer) {
+    bool may_be_trapped = transfer->to.side == VIEW_HOST_VISIBLE || transfer->from.side == VIEW_HOST_VISIBLE;
+    if (may_be_trapped)
+        traps_suspend();
+    device_transfer_run(transfer);
+    if (may_be_trapped)
+        traps_resume();
+}
+
 /* The program may reuse a pageable source as soon as the call returns. A graph reads its sources only as it runs. */
 static int run_transfer(uintptr_t stream, const struct event *event, bool is_node) {
     struct device_job job = {.kind = JOB_TRANSFER};
@@ -75,7 +85,7 @@ static int run_transfer(uintptr_t stream, const struct event *event, bool is_nod
     if (must_wait || is_left)
         result = await_turn(stream);
     if (result == RESULT_OK)
-        device_transfer_run(&job.transfer);
+        run_in_call(&job.transfer);
     device_lock();
     device_job_close(&job, false);
     device_unlock();

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_NODES = 65536 };
+enum { MOST_NODES = 65536, MOST_NODES_OF_KNOWN_WORK = 256 };
 
 /* A captured or cloned node's handle is never seen. It is nameless, and any edit of an unknown node may be of it. */
 struct node {
@@ -20,12 +20,17 @@ struct graph {
     struct graph_node *nodes; /* new ones last */
     struct node *by_handle;
     size_t node_count;
-    uint64_t frees_seen; /* at the last launch */
+    uint64_t frees_seen;   /* at the last launch */
+    struct work *work;     /* of all its nodes; null until it is launched, and after a change */
+    uint64_t work_version; /* of the registry */
+    struct branches branches;
     bool is_executable;
+    bool has_unseen_work; /* such as a host function, or a node that was dropped */
     UT_hash_handle hh;
 };
 
 static struct graph *graphs;
+static bool graphs_have_merged, edges_were_added_unseen;
 
 /* Real handles are aligned, which leaves odd numbers for graphs that are still being captured. */
 static uintptr_t capture_handle(uintptr_t stream) {
@@ -54,7 +59,13 @@ static struct node *find_node(const struct graph *graph, uintptr_t handle) {
     return node;
 }
 
+static void forget_work(struct graph *graph) {
+    free(graph->work);
+    graph->work = NULL;
+}
+
 static void drop_node(struct graph *graph, struct node *node) {
+    forget_work(graph);
     if (node->handle)
         HASH_DEL(graph->by_handle, node);
     DL_DELETE(graph->nodes, &node->shown);
@@ -67,8 +78,10 @@ static void drop_nameless_nodes(struct graph *graph) {
     for (struct graph_node *shown = graph->nodes, *next = NULL;
          shown && graph->node_count > HASH_COUNT(graph->by_handle); shown = next) {
         next = shown->next;
-        if (!((struct node *)shown)->handle)
-            drop_node(graph, (struct node *)shown);
+        if (((struct node *)shown)->handle)
+            continue;
+        drop_node(graph, (struct node *)shown);
+        graph->has_unseen_work = true;
     }
 }
 
@@ -78,6 +91,7 @@ static void forget_graph(uintptr_t handle) {
         return;
     while (graph->nodes)
         drop_node(graph, (struct node *)graph->nodes);
+    forget_work(graph);
     HASH_DEL(graphs, graph);
     free(graph);
 }
@@ -85,6 +99,7 @@ static void forget_graph(uintptr_t handle) {
 static void append_node(struct graph *graph, const struct graph_node *shown, uintptr_t handle) {
     if (graph->node_count == MOST_NODES || (handle && find_node(graph, handle)))
         return;
+    forget_work(graph);
     struct node *node = alloc_zeroed(1, sizeof *node);
     node->shown = *shown;
     node->shown.is_new = true;
@@ -99,6 +114,9 @@ static void append_node(struct graph *graph, const struct graph_node *shown, uin
 
 static void append_nodes_of(struct graph *graph, uintptr_t original, bool keeps_handles) {
     const struct graph *from = find_graph(original);
+    if (from && from != graph)
+        graph->branches = from->branches;
+    graph->has_unseen_work |= !from || from->has_unseen_work;
     for (const struct graph_node *shown = from && from != graph ? from->nodes : NULL; shown; shown = shown->next)
         append_node(graph, shown, keeps_handles ? ((const struct node *)shown)->handle : 0);
 }
@@ -126,6 +144,8 @@ static struct graph *take_out_node(const struct event *event) {
         if (!graph->is_executable && find_node(graph, event->node))
             owner = graph;
     struct node *node = owner ? find_node(owner, event->node) : NULL;
+    if (owner)
+        owner->branches.are_unknown = true;
     if (node)
         drop_node(owner, node);
     else if (owner)
@@ -135,14 +155,24 @@ static struct graph *take_out_node(const struct event *event) {
 
 static void append_work(struct graph *graph, struct call_facts *facts, enum event_kind kind, uintptr_t handle) {
     const unsigned char *arguments = kind == EVENT_LAUNCH ? facts_all_arguments(facts) : NULL;
-    if (facts->is_mistake || !(arguments || kind == EVENT_COPY || kind == EVENT_FILL))
+    if (facts->is_mistake || !(arguments || kind == EVENT_COPY || kind == EVENT_FILL)) {
+        graph->has_unseen_work |= kind != EVENT_ALLOCATE && kind != EVENT_FREE && kind != EVENT_STREAM;
         return;
+    }
     struct graph_node shown = {.event = *facts->event,
                                .stack = caller_stack(&facts->caller),
                                .kernel = arguments ? facts->kernel : NULL,
                                .arguments = (unsigned char *)arguments};
     shown.event.kind = kind;
+    shown.index =
+        handle ? branches_add_node(&graph->branches, handle, shown.event.dependencies, shown.event.dependency_count)
+               : branches_add_captured(&graph->branches, shown.event.stream);
     append_node(graph, &shown, handle);
+}
+
+static void append_child(struct graph *graph, uintptr_t child) {
+    append_nodes_of(graph, child, false);
+    graph->branches.are_unknown = true;
 }
 
 bool graphs_defer(const struct event *event) {
@@ -155,7 +185,7 @@ void graphs_add_node(struct call_facts *facts) {
     if (event->action != ACTION_ADD_NODE)
         append_work(ensure_graph(capture_handle(event->stream)), facts, event->kind, 0);
     else if (event->kind == EVENT_WRITE)
-        append_nodes_of(ensure_graph(event->handle[0]), event->handle[1], false);
+        append_child(ensure_graph(event->handle[0]), event->handle[1]);
     else
         append_work(ensure_graph(event->handle[0]), facts, event->kind,
                     event->node_slot ? *(const uintptr_t *)event->node_slot : 0);
@@ -167,6 +197,8 @@ static void edit_node(struct call_facts *facts) {
     for (struct graph *other = graphs; other && !facts->event->handle[0]; other = other->hh.next)
         if (!other->is_executable && other != graph)
             drop_nameless_nodes(other);
+    if (graph && facts->event->action == ACTION_ENABLE_NODE)
+        graph->has_unseen_work = true;
     if (graph && facts->event->action == ACTION_EDIT_NODE)
         append_work(graph, facts, facts->event->node_kind, facts->event->node);
 }
@@ -178,6 +210,11 @@ void graphs_end(struct call_facts *facts) {
     if (event->result != 0)
         return;
     switch (event->action) {
+    case ACTION_BEGIN_CAPTURE: /* its nodes are lost when the capture ends, and those of a condition's body never seen
+                                */
+        graphs_have_merged |= event->handle[0] != 0;
+        break;
+    case ACTION_ADD_EDGES: edges_were_added_unseen = true; break;
     case ACTION_COPY_GRAPH:
         append_nodes_of(empty_graph(*(const uintptr_t *)event->slot, event->makes_executable), event->handle[0],
                         event->makes_executable);
@@ -214,6 +251,53 @@ void graphs_node_facts(const struct graph_node *node, const struct event *event,
     facts->arguments = node->arguments;
     if (node->kernel)
         facts->reach = reach_walk(node->kernel, node->arguments, REACH_ARGUMENTS);
+}
+
+static void add_node_work(struct work *work, const struct graph_node *node) {
+    struct call_facts facts;
+    graphs_node_facts(node, &node->event, &facts);
+    facts.caller.has_returned = true;
+    if (node->kernel) {
+        facts.accesses = accesses_find(&facts);
+    } else if (node->event.width && node->event.height && node->event.depth) {
+        facts.arg_count = node->event.kind == EVENT_COPY ? 2 : 1;
+        for (size_t i = 0; i < facts.arg_count; i++)
+            pointer_arg_find(&node->event, (int)i, &facts.args[i]);
+    }
+    size_t first = work->count;
+    work_add(work, &facts);
+    for (size_t i = first; i < work->count; i++)
+        work->touches[i].node = node->index;
+}
+
+const struct work *graphs_work(uintptr_t executable) {
+    static const struct work unknown = {.may_communicate = true, .writes_shared_unseen = true};
+    struct graph *graph = find_graph(executable);
+    if (!graph || graph->has_unseen_work || graphs_have_merged || graph->node_count > MOST_NODES_OF_KNOWN_WORK)
+        return &unknown;
+    if (graph->work && (graph->work_version == registry_version() || graph->work->may_communicate))
+        return graph->work;
+    if (!graph->work)
+        graph->work = alloc_zeroed(1, sizeof *graph->work);
+    work_clear(graph->work);
+    graph->work_version = registry_version();
+    for (const struct graph_node *node = graph->nodes; node && !graph->work->may_communicate; node = node->next)
+        add_node_work(graph->work, node);
+    return graph->work;
+}
+
+const struct branches *graphs_new_branches(uintptr_t executable) {
+    const struct graph *graph = find_graph(executable);
+    bool is_new = graph && graph->nodes && graph->nodes->prev->is_new;
+    return is_new && !edges_were_added_unseen ? &graph->branches : NULL;
+}
+
+void graphs_note_captured_event(const struct event *event) {
+    struct branches *branches = &ensure_graph(capture_handle(event->stream))->branches;
+    if (event->action == ACTION_RECORD_EVENT)
+        branches_record(branches, event->handle[0], event->stream);
+    else
+        branches_wait(branches, event->stream, event->handle[0]);
 }
 
 void graphs_begin_launch(const struct event *event) {

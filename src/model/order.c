@@ -1,13 +1,29 @@
 #include "src/model/order.h"
 
+#include "src/model/graphs.h"
+#include "src/model/in_flight_write.h"
 #include "src/model/update_write.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How much a call may have waited for, by the time it returns. */
+enum wait { WAIT_NONE, WAIT_EARLIER_WORK, WAIT_OWN_WORK, WAIT_ANYTHING };
+
 static stream_mark last_gate;
+static struct work own_work;
+static const struct work *last_work = &own_work;
+static atomic_bool sees_every_call;
 
 static struct streams *streams(void) {
     static struct streams *only;
-    if (!only)
-        only = streams_create();
+    if (only)
+        return only;
+    only = streams_create();
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    if (blocking && strcmp(blocking, "1") == 0)
+        streams_doubt_for_good(only);
     return only;
 }
 
@@ -15,11 +31,126 @@ const struct streams *order_streams(void) {
     return streams();
 }
 
-void order_note(struct call_facts *facts) {
-    enum event_kind kind = facts->event->kind;
-    bool is_on_no_stream = (kind == EVENT_ALLOCATE || kind == EVENT_FREE) && !facts->event->is_async;
-    if (!is_on_no_stream)
-        facts->mark = streams_note(streams(), facts->event, facts->began);
+const struct work *order_last_work(void) {
+    return last_work;
+}
+
+void order_set_sees_every_call(bool sees) {
+    sees_every_call = sees;
+}
+
+static bool is_on_device(const struct pointer_arg *arg) {
+    bool is_said_to_be = arg->at.space == SPACE_UNKNOWN && arg->operand->side == SIDE_DEVICE;
+    return arg->at.space == SPACE_DEVICE || is_said_to_be || !pointer_arg_is_address(arg);
+}
+
+static bool may_be_pageable(const struct pointer_arg *arg) {
+    return !is_on_device(arg) && arg->at.space != SPACE_PINNED && arg->at.space != SPACE_MANAGED;
+}
+
+/* CUDA's "API synchronization behavior". Where it says "may", the call may have. */
+static enum wait wait_of_transfer(const struct call_facts *facts) {
+    const struct event *event = facts->event;
+    const struct pointer_arg *to = &facts->args[TARGET];
+    const struct pointer_arg *from = &facts->args[SOURCE];
+    if (!facts->arg_count)
+        return event->is_async ? WAIT_NONE : WAIT_OWN_WORK;
+    if (event->kind == EVENT_FILL)
+        return event->is_async || is_on_device(to) ? WAIT_NONE : WAIT_OWN_WORK;
+    if (is_on_device(to) && is_on_device(from)) {
+        bool is_implicit = !event->is_async || event->stream <= STREAM_PER_THREAD;
+        return is_implicit && streams_use_several_devices(streams()) ? WAIT_ANYTHING : WAIT_NONE;
+    }
+    if (is_on_device(to) && may_be_pageable(from)) {
+        bool is_staged = event->source_order == SOURCE_ORDER_USUAL || event->source_order == SOURCE_ORDER_DURING_CALL;
+        bool may_be_pinned = !event->is_async && !space_is_pageable(from->at.space);
+        return may_be_pinned ? WAIT_OWN_WORK : is_staged ? WAIT_EARLIER_WORK : WAIT_NONE;
+    }
+    bool is_between_hosts = to->at.space == SPACE_PINNED && from->at.space == SPACE_PINNED;
+    bool is_pageable = may_be_pageable(to) || may_be_pageable(from);
+    return !event->is_async || is_between_hosts || is_pageable ? WAIT_OWN_WORK : WAIT_NONE;
+}
+
+static enum wait wait_of(const struct call_facts *facts) {
+    const struct event *event = facts->event;
+    if (facts->is_deferred || event->result != 0)
+        return WAIT_NONE;
+    switch (event->kind) {
+    case EVENT_COPY:
+    case EVENT_FILL: return wait_of_transfer(facts);
+    case EVENT_ALLOCATE: return event->is_async ? WAIT_NONE : WAIT_ANYTHING;
+    case EVENT_FREE: {
+        /* CUDA says that it does not wait before it frees a block from a pool. */
+        bool is_from_pool = facts->is_valid_free && facts->args[TARGET].at.allocation->allocator == MEMORY_POOL;
+        return event->is_async || is_from_pool ? WAIT_NONE : WAIT_ANYTHING;
+    }
+    default: return WAIT_NONE;
+    }
+}
+
+/* The host may learn that the work is complete by polling what it writes, unless a trap would show that. */
+static bool may_be_polled(const struct work *work) {
+    for (size_t i = 0; i < work->shared_write_count; i++) {
+        const struct shared_write *write = &work->shared_writes[i];
+        if (write->span.end - write->span.start <= WORK_FLAG_BYTES && !in_flight_traps_reads(write))
+            return true;
+    }
+    return work->may_signal || work->writes_shared_unseen;
+}
+
+COMMON static void note_work(struct call_facts *facts) {
+    const struct event *event = facts->event;
+    bool is_on_event = event->action == ACTION_RECORD_EVENT || event->action == ACTION_WAIT_EVENT;
+    if (is_on_event && streams_capture(streams(), event->stream))
+        graphs_note_captured_event(event);
+    else if (event->action == ACTION_LAUNCH_GRAPH)
+        last_work = graphs_work(event->handle[0]);
+    else if (event->kind != EVENT_ALLOCATE)
+        work_add(&own_work, facts);
+    if (!facts->mark)
+        return;
+    own_work.writes_shared_unseen |= event->kind == EVENT_HOST_FUNCTION || event->kind == EVENT_WRITE;
+    if (last_work->may_communicate)
+        streams_add_gate(streams(), facts->mark);
+    in_flight_add(facts, last_work);
+    if (!last_work->may_communicate && may_be_polled(last_work))
+        streams_doubt_stream(streams(), event->stream);
+}
+
+/* Another thread may have freed what a copy's pointers were found in. */
+static void renew_args(struct call_facts *facts) {
+    bool is_transfer = facts->event->kind == EVENT_COPY || facts->event->kind == EVENT_FILL;
+    for (size_t i = 0; is_transfer && i < facts->arg_count && facts->registry_version != registry_version(); i++)
+        pointer_arg_find(facts->event, (int)i, &facts->args[i]);
+}
+
+COMMON void order_note(struct call_facts *facts) {
+    const struct event *event = facts->event;
+    bool is_on_no_stream = (event->kind == EVENT_ALLOCATE || event->kind == EVENT_FREE) && !event->is_async;
+    bool was_watching = in_flight_exists();
+    renew_args(facts);
+    enum wait wait = wait_of(facts);
+    if (was_watching && in_flight_may_have_been_polled())
+        streams_doubt_all(streams());
+    if (wait == WAIT_EARLIER_WORK)
+        streams_doubt_stream(streams(), event->stream);
+    if (!is_on_no_stream || event->action == ACTION_IMPORT)
+        facts->mark = streams_note(streams(), event, facts->began);
+    if (wait == WAIT_OWN_WORK)
+        streams_doubt_stream(streams(), event->stream);
+    if (wait == WAIT_ANYTHING || !sees_every_call)
+        streams_doubt_all(streams());
+    work_clear(&own_work);
+    last_work = &own_work;
+    if (!facts->is_deferred && event->result == 0)
+        note_work(facts);
+    if (was_watching || in_flight_exists())
+        in_flight_review();
+}
+
+void order_note_doubt(void) {
+    streams_doubt_all(streams());
+    in_flight_review();
 }
 
 void order_note_gate(stream_mark mark) {

@@ -3,9 +3,15 @@
 #ifndef PTRGUARD_MODEL_ORDER_H
 #define PTRGUARD_MODEL_ORDER_H
 
-#include "src/model/streams.h"
+#include "src/model/work.h"
 
 const struct streams *order_streams(void);
+
+/* What the call that was last noted does: a launch or a free before it is made, and any other after. */
+const struct work *order_last_work(void);
+
+/* Whether calls of the driver and of libraries are seen. Until they are, no race is proved. Thread-safe. */
+void order_set_sees_every_call(bool sees);
 
 /* Whether the host may still write any memory before a kernel that is launched now starts. */
 bool order_host_may_come_first(void);

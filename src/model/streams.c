@@ -1,65 +1,13 @@
 #include "src/model/streams.h"
 
 #include "src/base/frequency.h"
-#include "src/base/hash.h"
-#include "src/model/streams_lanes.h"
+#include "src/model/streams_parts.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* CUDA's values. */
-enum { STREAM_NON_BLOCKING = 1, EVENT_IS_EXTERNAL = 1 };
-
 /* Nothing tells when a thread's stream, or one whose creation was missed, is gone. The least recently used go. */
 enum { MOST_PRESUMED_STREAMS = 1024 };
-
-struct stream {
-    uintptr_t key;
-    unsigned device;
-    bool is_blocking; /* it takes turns with the legacy stream */
-    bool is_presumed;
-    struct lane_lease lease;
-    uint64_t capture;
-    uint64_t changed;
-    struct stream_clock clock; /* all that its next work follows */
-    struct stream *prev, *next;
-    UT_hash_handle hh;
-};
-
-struct device_streams {
-    struct stream legacy;
-    struct stream blocking; /* the clocks of all blocking streams, joined */
-};
-
-/* A CUDA event. There can be very many, so each keeps only the lanes that were busy. */
-struct marker {
-    uintptr_t handle;
-    uint64_t capture;
-    uint64_t changed;
-    UT_hash_handle hh;
-    size_t count;
-    stream_mark marks[];
-};
-
-/* Streams and events name a capture by its number, so that ending it releases all that had joined. */
-struct capture {
-    uint64_t number;
-    uintptr_t origin;
-    struct capture *next;
-};
-
-struct streams {
-    struct capture *captures;
-    struct stream *by_key;
-    struct stream *presumed;
-    size_t presumed_count;
-    struct marker *markers;
-    int (*ask_for_device)(void);
-    bool uses_other_devices;
-    bool graphs_call_host;
-    struct device_streams *devices[LANES_MOST_DEVICES];
-    struct lanes lanes;
-};
 
 static _Thread_local unsigned chosen_device;
 
@@ -115,6 +63,8 @@ static void remove_stream(struct streams *streams, struct stream *stream) {
         DL_DELETE(streams->presumed, stream);
         streams->presumed_count--;
     }
+    if (streams->latest == stream)
+        streams->latest = NULL;
     HASH_DEL(streams->by_key, stream);
     free(stream);
 }
@@ -133,8 +83,10 @@ static struct stream *ensure_stream(struct streams *streams, uintptr_t handle) {
         streams->presumed_count++;
     }
     DL_APPEND(streams->presumed, stream);
-    if (streams->presumed_count > MOST_PRESUMED_STREAMS && streams->presumed != stream)
+    if (streams->presumed_count > MOST_PRESUMED_STREAMS && streams->presumed != stream) {
         remove_stream(streams, streams->presumed);
+        streams_doubt_all(streams);
+    }
     return stream;
 }
 
@@ -194,9 +146,11 @@ static void forget_stream(struct streams *streams, uintptr_t handle) {
 }
 
 /* Whatever is put on the legacy stream follows all blocking streams, and whatever is put on those follows it. */
-COMMON static struct stream *take_turn(struct streams *streams, uintptr_t handle) {
+COMMON struct stream *streams_take_turn(struct streams *streams, uintptr_t handle) {
     struct stream *stream = ensure_stream(streams, handle);
     const struct device_streams *device = device_of(streams, stream->device);
+    if (stream->is_presumed && handle != STREAM_PER_THREAD) /* it may be a blocking one, or hold unseen waits */
+        streams_doubt_until(streams, streams->lanes.now + 1);
     const struct stream *other = stream->is_blocking ? &device->legacy : &device->blocking;
     if (!stream->is_blocking && stream != &device->legacy)
         return stream;
@@ -216,59 +170,92 @@ static void note_change(struct streams *streams, struct stream *stream) {
 }
 
 /* What the stream held when a call began. If another thread has added to it since, only its own work is certain. */
-static const struct stream_clock *clock_at(const struct stream *stream, uint64_t began, struct stream_clock *room) {
+static const struct stream_clock *clock_at(struct streams *streams, const struct stream *stream, uint64_t began,
+                                           struct stream_clock *room) {
     if (stream->changed <= began)
         return &stream->clock;
+    streams_doubt_all(streams);
     lanes_leased_until(&stream->lease, &stream->clock, began, room);
     return room;
 }
 
+/* An event that is recorded again and again keeps its memory. */
+static struct marker *marker_with_room(struct streams *streams, uintptr_t handle, size_t count) {
+    struct marker *marker = find_marker(streams, handle);
+    if (marker && marker->capacity >= count)
+        return marker;
+    remove_marker(streams, marker);
+    marker = alloc_zeroed(1, sizeof *marker + count * sizeof *marker->marks);
+    marker->handle = handle;
+    marker->capacity = count;
+    HASH_ADD_BYHASHVALUE(hh, streams->markers, handle, sizeof marker->handle, hash_word(marker->handle), marker);
+    return marker;
+}
+
 static void record_event(struct streams *streams, const struct event *event, uint64_t began) {
-    remove_marker(streams, find_marker(streams, event->handle[0]));
     uint64_t capture = streams_capture(streams, event->stream);
     stream_mark marks[STREAM_LANES];
     size_t count = 0;
     if (!capture) {
-        struct stream *stream = take_turn(streams, event->stream);
+        struct stream *stream = streams_take_turn(streams, event->stream);
         struct stream_clock room;
-        count = lanes_list(&streams->lanes, clock_at(stream, began, &room), marks);
+        count = lanes_list(&streams->lanes, clock_at(streams, stream, began, &room), marks);
         note_change(streams, stream);
     }
     bool carries_capture = capture && !(event->flags & EVENT_IS_EXTERNAL);
-    if (!count && !carries_capture)
+    if (!count && !carries_capture) {
+        remove_marker(streams, find_marker(streams, event->handle[0]));
         return;
-    struct marker *marker = alloc_zeroed(1, sizeof *marker + count * sizeof *marks);
-    *marker = (struct marker){event->handle[0], capture, ++streams->lanes.now, .count = count};
+    }
+    struct marker *marker = marker_with_room(streams, event->handle[0], count);
+    marker->capture = capture;
+    marker->changed = ++streams->lanes.now;
+    marker->count = count;
     memcpy(marker->marks, marks, count * sizeof *marks);
-    HASH_ADD_BYHASHVALUE(hh, streams->markers, handle, sizeof marker->handle, hash_word(marker->handle), marker);
 }
 
-static void add_marker(const struct marker *marker, uint64_t began, struct stream_clock *clock) {
+/* If another thread has recorded it again since the call began, what the call saw is lost. */
+static void add_marker(struct streams *streams, const struct marker *marker, uint64_t began,
+                       struct stream_clock *clock) {
+    if (marker && marker->changed > began)
+        streams_doubt_all(streams);
     for (size_t i = 0; marker && marker->changed <= began && i < marker->count; i++)
         lanes_add(clock, marker->marks[i]);
 }
 
 static void wait_for_event(struct streams *streams, const struct event *event, uint64_t began) {
     const struct marker *marker = find_marker(streams, event->handle[0]);
-    if (!marker || streams_capture(streams, event->stream))
+    if (streams_capture(streams, event->stream))
         return;
-    struct stream *stream = take_turn(streams, event->stream);
+    if (!marker) {
+        if (is_legacy(event->stream) && event->action == ACTION_WAIT_EVENT) /* an idle wait may still take its turn */
+            lanes_doubt(&streams->lanes, &device_of(streams, current_device(streams))->blocking.clock);
+        return;
+    }
+    struct stream *stream = streams_take_turn(streams, event->stream);
     stream->capture = marker->capture;
-    add_marker(marker, began, &stream->clock);
+    add_marker(streams, marker, began, &stream->clock);
     note_change(streams, stream);
 }
 
+/* A wait for a blocking stream may also be one for the legacy stream's later work. */
 static void await_stream(struct streams *streams, uintptr_t handle, uint64_t began) {
-    const struct stream *stream = is_legacy(handle) ? take_turn(streams, handle) : find_stream(streams, handle);
+    const struct stream *stream = is_legacy(handle) ? streams_take_turn(streams, handle) : find_stream(streams, handle);
     struct stream_clock room;
     if (stream)
-        lanes_complete(&streams->lanes, clock_at(stream, began, &room));
+        lanes_complete(&streams->lanes, clock_at(streams, stream, began, &room));
+    bool was_created_unseen = handle != STREAM_PER_THREAD && (!stream || stream->is_presumed);
+    if (was_created_unseen)
+        streams_doubt_all(streams);
+    else if (!stream || stream->is_blocking)
+        lanes_doubt(&streams->lanes,
+                    &device_of(streams, stream ? stream->device : current_device(streams))->legacy.clock);
 }
 
 static void await_event(struct streams *streams, uintptr_t handle, uint64_t began) {
     struct stream_clock clock;
     clock.lanes = 0;
-    add_marker(find_marker(streams, handle), began, &clock);
+    add_marker(streams, find_marker(streams, handle), began, &clock);
     lanes_complete(&streams->lanes, &clock);
 }
 
@@ -289,7 +276,7 @@ static bool is_work(const struct event *event) {
     case EVENT_FILL:
     case EVENT_LAUNCH:
     case EVENT_WRITE:
-    case EVENT_HOST_FUNCTION: return event->action == ACTION_NONE;
+    case EVENT_HOST_FUNCTION: return event->action == ACTION_NONE || event->action == ACTION_WAIT_OUTSIDE;
     case EVENT_ALLOCATE:
     case EVENT_FREE: return event->action == ACTION_NONE && event->is_async;
     default: return event->action == ACTION_LAUNCH_GRAPH;
@@ -307,15 +294,24 @@ COMMON static stream_mark add_work(struct streams *streams, struct stream *strea
 
 /* A synchronous copy with a host operand waits for its stream. An upload may return with its own bytes in transit. */
 COMMON static stream_mark note_work(struct streams *streams, const struct event *event, uint64_t began) {
-    struct stream *stream = take_turn(streams, event->stream);
+    struct stream *stream = streams_take_turn(streams, event->stream);
+    streams->latest = stream;
     bool blocks = event->kind == EVENT_COPY && !event->is_async && event->width && event->height && event->depth;
     bool is_download = event->to.side == SIDE_HOST && event->from.side != SIDE_HOST;
     bool is_upload = event->from.side == SIDE_HOST && event->to.side != SIDE_HOST;
     if (blocks && (is_download || is_upload)) {
         struct stream_clock room;
-        lanes_complete(&streams->lanes, clock_at(stream, began, &room));
+        lanes_complete(&streams->lanes, clock_at(streams, stream, began, &room));
     }
     return blocks && is_download ? 0 : add_work(streams, stream, event);
+}
+
+/* A graph's launches follow each other, on whichever streams: it is like an event that each awaits and records. */
+static stream_mark note_graph_launch(struct streams *streams, const struct event *event, uint64_t began) {
+    wait_for_event(streams, event, began);
+    stream_mark mark = note_work(streams, event, began);
+    record_event(streams, event, streams->lanes.now);
+    return mark;
 }
 
 static void create_stream(struct streams *streams, const struct event *event) {
@@ -333,6 +329,7 @@ static void note_order(struct streams *streams, const struct event *event, uint6
     switch (event->action) {
     case ACTION_CREATE_STREAM: create_stream(streams, event); break;
     case ACTION_DESTROY_STREAM: forget_stream(streams, event->stream); break;
+    case ACTION_FORGET_GRAPH:
     case ACTION_DESTROY_EVENT: remove_marker(streams, find_marker(streams, event->handle[0])); break;
     case ACTION_SET_DEVICE: choose_device(streams, event->device); break;
     case ACTION_BEGIN_CAPTURE: begin_capture(streams, event->stream); break;
@@ -340,24 +337,41 @@ static void note_order(struct streams *streams, const struct event *event, uint6
     case ACTION_WAIT_EVENT: wait_for_event(streams, event, began); break;
     case ACTION_WAIT_STREAM: await_stream(streams, event->stream, began); break;
     case ACTION_AWAIT_EVENT: await_event(streams, event->handle[0], began); break;
+    case ACTION_TIME_EVENTS:
+        await_event(streams, event->handle[0], began);
+        await_event(streams, event->handle[1], began);
+        break;
+    case ACTION_TAKE_TURN:
+        if (!capture_of(streams, event->stream))
+            note_change(streams, streams_take_turn(streams, event->stream));
+        break;
     case ACTION_WAIT_DEVICE: lanes_complete_device(&streams->lanes, current_device(streams), began); break;
     default: break;
     }
 }
 
-COMMON stream_mark streams_note(struct streams *streams, const struct event *event, uint64_t began) {
+COMMON static stream_mark note_call(struct streams *streams, const struct event *event, uint64_t began) {
     if (event->action == ACTION_END_CAPTURE)
         end_capture(streams, event->stream);
     if (event->result != 0)
         return 0;
     if (is_work(event) && !capture_of(streams, event->stream))
-        return note_work(streams, event, began);
+        return event->kind == EVENT_GRAPH ? note_graph_launch(streams, event, began) : note_work(streams, event, began);
     streams->graphs_call_host |= event->kind == EVENT_HOST_FUNCTION;
     /* The driver's resets name a context, which need not be the current one. */
     if (event->kind == EVENT_RESET && !event->is_driver)
         reset_device(streams, current_device(streams));
     note_order(streams, event, began);
     return 0;
+}
+
+COMMON stream_mark streams_note(struct streams *streams, const struct event *event, uint64_t began) {
+    streams->latest = NULL;
+    stream_mark mark = note_call(streams, event, began);
+    if (mark && (event->kind == EVENT_HOST_FUNCTION || event->kind == EVENT_WRITE))
+        streams_add_gate(streams, mark);
+    streams_review_doubts(streams, event);
+    return mark;
 }
 
 struct streams *streams_create(void) {
@@ -392,19 +406,14 @@ bool streams_host_function_pending(const struct streams *streams) {
     return streams->lanes.calling_host != 0;
 }
 
-void streams_ask_for_device(struct streams *streams, int (*current)(void)) {
-    streams->ask_for_device = current;
-    streams->uses_other_devices = true;
-}
-
 void streams_prerequisites(struct streams *streams, const struct event *event, struct stream_clock *out) {
     out->lanes = 0;
     if (event->action == ACTION_WAIT_DEVICE || event->kind == EVENT_RESET)
         lanes_all_work(&streams->lanes, out);
     else if (event->action == ACTION_AWAIT_EVENT)
-        add_marker(find_marker(streams, event->handle[0]), streams->lanes.now, out);
+        add_marker(streams, find_marker(streams, event->handle[0]), streams->lanes.now, out);
     else if (streams->lanes.busy)
-        lanes_join(&streams->lanes, out, &take_turn(streams, event->stream)->clock);
+        lanes_join(&streams->lanes, out, &streams_take_turn(streams, event->stream)->clock);
 }
 
 stream_mark streams_queue(struct streams *streams, const struct event *event, struct stream_clock *prerequisites) {
@@ -412,28 +421,4 @@ stream_mark streams_queue(struct streams *streams, const struct event *event, st
     stream_mark mark = add_work(streams, ensure_stream(streams, event->stream), event);
     lanes_add(prerequisites, lanes_previous(&streams->lanes, mark));
     return mark;
-}
-
-unsigned streams_lane(stream_mark mark) {
-    return lanes_lane_of(mark);
-}
-
-void streams_clock_add(const struct streams *streams, struct stream_clock *clock, stream_mark mark,
-                       const struct stream_clock *prerequisites) {
-    lanes_join(&streams->lanes, clock, prerequisites);
-    lanes_add(clock, mark);
-}
-
-bool streams_clock_has(const struct stream_clock *clock, stream_mark mark) {
-    unsigned lane = lanes_lane_of(mark);
-    return (clock->lanes >> lane & 1) && clock->times[lane] >= mark / STREAM_LANES;
-}
-
-bool streams_have_finished(const struct streams *streams, const struct stream_clock *clock) {
-    stream_mark marks[STREAM_LANES];
-    return lanes_list(&streams->lanes, clock, marks) == 0;
-}
-
-void streams_finish(struct streams *streams, stream_mark mark) {
-    lanes_settle(&streams->lanes, mark);
 }

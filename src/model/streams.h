@@ -43,6 +43,24 @@ bool streams_all_complete(const struct streams *streams);
 /* Whether a host function, queued by itself or in a graph, may be running or yet to run. */
 bool streams_host_function_pending(const struct streams *streams);
 
+/* A race needs the opposite proof: that nothing can have ordered two pieces of work. So beside what is known to be
+ * complete the model keeps what may be, which it calls doubted. Each loss of knowledge above is a doubt, and so is each
+ * call that may wait. A gate is work that may wait for, or tell of, other work by means of its own, as a host function
+ * can. All that is queued before it is known to be complete is doubted. */
+
+/* Whether nothing can have told the host that it is complete. */
+bool streams_is_surely_pending(const struct streams *streams, stream_mark mark);
+/* Whether it is also surely not among what the work of the last noted call follows. */
+bool streams_is_surely_unordered(const struct streams *streams, stream_mark mark);
+
+void streams_doubt_all(struct streams *streams);
+/* All that the stream's next work would follow. */
+void streams_doubt_stream(struct streams *streams, uintptr_t stream);
+/* All work, from now on too. */
+void streams_doubt_for_good(struct streams *streams);
+void streams_add_gate(struct streams *streams, stream_mark mark);
+bool streams_use_several_devices(const struct streams *streams);
+
 /* The rest is for a device, which does the work itself and says when each piece is finished. */
 
 /* From now on a thread's device is what this gives, and not the last that it was noted to choose. */

@@ -142,3 +142,17 @@ void lanes_settle(struct lanes *lanes, stream_mark mark) {
         lane->abandoned_on = 0;
     complete_until(lanes, lanes_lane_of(mark), lane->settled);
 }
+
+void lanes_doubt(struct lanes *lanes, const struct stream_clock *clock) {
+    for (uint64_t rest = clock->lanes & lanes->busy; rest; rest &= rest - 1) {
+        struct lane *lane = &lanes->lane[lowest(rest)];
+        if (lane->doubted < clock->times[lowest(rest)])
+            lane->doubted = clock->times[lowest(rest)];
+    }
+}
+
+bool lanes_is_surely_pending(const struct lanes *lanes, stream_mark mark) {
+    const struct lane *lane = &lanes->lane[lanes_lane_of(mark)];
+    uint64_t time = time_of(mark);
+    return time >= lane->first && time > lane->done && time > lane->doubted;
+}

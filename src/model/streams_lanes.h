@@ -1,5 +1,5 @@
-/* The lanes of the stream model's clocks; for streams.c alone. One counter gives all times, so a lane can pass from one
- * stream to the next without touching any clock: a time before the present lease belongs to an earlier holder. */
+/* The lanes of the stream model's clocks; for streams*.c alone. One counter gives all times, so a lane can pass from
+ * one stream to the next without touching any clock: a time before the present lease belongs to an earlier holder. */
 #ifndef PTRGUARD_MODEL_STREAMS_LANES_H
 #define PTRGUARD_MODEL_STREAMS_LANES_H
 
@@ -11,6 +11,7 @@ struct lane {
     uint64_t first, previous, last;                  /* times of the holder's first work, and of the lane's last two */
     uint64_t done;                                   /* the holder's work is complete up to here */
     uint64_t settled;                                /* and everyone's up to here */
+    uint64_t doubted;                                /* and it may be up to here */
     uint64_t abandoned_on;                           /* a bit for each device on which an earlier holder left work */
     uint64_t host_function, abandoned_host_function; /* times of the holder's last, and of the last left pending */
     unsigned device;
@@ -50,5 +51,9 @@ void lanes_complete_device(struct lanes *lanes, unsigned device, uint64_t until)
 /* All on the mark's lane up to it is complete, whoever queued it. */
 void lanes_settle(struct lanes *lanes, stream_mark mark);
 bool lanes_is_complete(const struct lanes *lanes, stream_mark mark);
+
+void lanes_doubt(struct lanes *lanes, const struct stream_clock *clock);
+/* False for the work of an earlier holder, whose completion the lane no longer follows. */
+bool lanes_is_surely_pending(const struct lanes *lanes, stream_mark mark);
 
 #endif

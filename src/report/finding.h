@@ -10,7 +10,7 @@
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 
-enum { FINDING_MOST_RELATED = 8, FINDING_MOST_ROWS = 8, FINDING_MOST_CALLERS = 2 };
+enum { FINDING_MOST_RELATED = 8, FINDING_MOST_ROWS = 8, FINDING_MOST_CALLERS = 2, FINDING_MOST_STEPS = 12 };
 
 struct finding_place {
     struct place place;
@@ -36,6 +36,14 @@ struct picture_row {
     bool wrong;
 };
 
+/* A call in an order finding's timeline. */
+struct timeline_step {
+    const char *lane;  /* "the host", "stream `upload`" */
+    const char *label; /* "records `done`" */
+    struct place place;
+    bool is_access; /* one of the two that have no order */
+};
+
 struct finding {
     enum rule rule;
     enum severity severity;
@@ -46,6 +54,8 @@ struct finding {
     size_t related_count;
     struct picture_row picture[FINDING_MOST_ROWS];
     size_t row_count;
+    const struct timeline_step *timeline; /* in the order of the calls; valid for good */
+    size_t step_count;
 };
 
 const char *severity_name(enum severity severity);

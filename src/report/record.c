@@ -117,6 +117,19 @@ static void put_row(struct text *out, const struct picture_row *row) {
     text_append(out, "}");
 }
 
+static void put_timeline(struct text *out, const struct finding *finding) {
+    put_raw(out, "timeline", "[");
+    for (const struct timeline_step *step = finding->timeline; step < finding->timeline + finding->step_count; step++) {
+        put_raw(out, NULL, "{");
+        put_string(out, "lane", step->lane);
+        put_string(out, "label", step->label);
+        put_place(out, &step->place);
+        put_raw(out, "access", step->is_access ? "true" : "false");
+        text_append(out, "}");
+    }
+    text_append(out, "]");
+}
+
 void record_finding(struct text *out, const char *run, uint32_t id, uint64_t count, const struct finding *finding) {
     begin_record(out, "finding", run);
     put_number(out, "id", id);
@@ -139,7 +152,10 @@ void record_finding(struct text *out, const char *run, uint32_t id, uint64_t cou
     put_raw(out, "picture", "[");
     for (size_t i = 0; i < finding->row_count; i++)
         put_row(out, &finding->picture[i]);
-    text_append(out, "]}\n");
+    text_append(out, "]");
+    if (finding->step_count)
+        put_timeline(out, finding);
+    text_append(out, "}\n");
 }
 
 static void put_gap(struct text *out, const struct gap_entry *gap) {

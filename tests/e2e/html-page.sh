@@ -47,6 +47,14 @@ expect_text "$dom" '<h4>Fix</h4>'
 expect_text "$dom" 'class="lesson" id="shallow-copy"'
 expect_count 0 '<table'
 
+guard '' "$(build "$e2e/cases/stream-order.cu")"
+race=$work/race.jsonl
+sed "s|$cache|/nowhere|g" "$report" >"$race"
+load "$race"
+expect_text "$dom" '<h4>Timeline</h4>.*stream <code>producer</code></th>.*stream <code>consumer</code></th>'
+expect_text "$dom" '<tr><td></td><td><div class="step">waits for <code>ready</code>'
+expect_count 2 'class="step cause"'
+
 "$jq" -c 'select(.type == "run")' "$seed" >"$work/cut.jsonl"
 load "$work/cut.jsonl"
 expect_text "$dom" '<h1>.*No findings, but the check is incomplete'
@@ -84,6 +92,13 @@ load "$work/hostile.jsonl"
 expect_count 2 '<article class="finding"'
 expect_count 2 '</svg></figure>'
 expect_text "$dom" '&lt;script&gt;alert\(1\)&lt;/script&gt;.*&amp;amp;'
+expect_no_text "$page" $'\e|<script|<img|\xe2\x80\xae'
+
+# shellcheck disable=SC2016
+"$jq" -c --arg text "$hostile" 'if .timeline then .timeline[] |= (.lane = $text | .label = $text | .file = $text) else . end' \
+    "$race" >"$work/hostile.jsonl"
+load "$work/hostile.jsonl"
+expect_count 2 'class="step cause"'
 expect_no_text "$page" $'\e|<script|<img|\xe2\x80\xae'
 
 {

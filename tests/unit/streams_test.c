@@ -210,6 +210,41 @@ TEST(memory_stays_bounded_as_streams_and_events_come_and_go) {
     assert_true(mallinfo2().uordblks - before < 2 << 20);
 }
 
+static bool races_with_next(stream_mark mark, uintptr_t stream) {
+    launch(stream);
+    return streams_is_surely_unordered(model, mark);
+}
+
+TEST(nothing_is_proved_until_a_gate_is_complete) {
+    stream_mark before = launch(A);
+    assert_true(races_with_next(before, B));
+    NOTE(.kind = EVENT_HOST_FUNCTION, .action = ACTION_WAIT_OUTSIDE, .stream = FREE_RUNNING);
+    stream_mark during = launch(A);
+    assert_false(races_with_next(before, B) || races_with_next(during, B));
+    stream_mark last = launch(A);
+    await(FREE_RUNNING);
+    assert_false(races_with_next(last, B));
+    assert_true(races_with_next(launch(A), B));
+}
+
+TEST(a_call_that_may_wait_excuses_what_came_before) {
+    stream_mark before = launch(A);
+    NOTE(.kind = EVENT_STREAM, .action = ACTION_MAY_WAIT);
+    assert_pending(before);
+    assert_false(races_with_next(before, B));
+    assert_true(races_with_next(launch(A), B));
+    NOTE(.kind = EVENT_STREAM, .action = ACTION_ORDER_UNSEEN);
+    assert_false(races_with_next(launch(A), B));
+}
+
+TEST(a_prefetch_on_the_legacy_stream_orders_blocking_streams) {
+    stream_mark blocking = launch(A);
+    stream_mark other = launch(FREE_RUNNING);
+    NOTE(.kind = EVENT_STREAM, .action = ACTION_TAKE_TURN);
+    assert_false(races_with_next(blocking, B));
+    assert_true(races_with_next(other, B));
+}
+
 TEST(a_device_is_told_what_each_piece_waits_for) {
     struct stream_clock first;
     struct stream_clock second;
@@ -237,6 +272,9 @@ int main(void) {
         CASE(host_functions_are_pending_until_awaited),
         CASE(more_streams_than_lanes_lose_knowledge_but_invent_none),
         CASE(memory_stays_bounded_as_streams_and_events_come_and_go),
+        CASE(nothing_is_proved_until_a_gate_is_complete),
+        CASE(a_call_that_may_wait_excuses_what_came_before),
+        CASE(a_prefetch_on_the_legacy_stream_orders_blocking_streams),
         CASE(a_device_is_told_what_each_piece_waits_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

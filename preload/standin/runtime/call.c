@@ -14,6 +14,9 @@ static int position_of(const struct call_row *row, enum role role) {
 }
 
 static void *model_of(const struct call_row *row) {
+    bool is_older_form = row != &call_rows[row->id] && row != &call_rows[CALL_PER_THREAD + row->id];
+    if (is_older_form)
+        return standin_function_in_cuda_12(row->name);
     static _Atomic(void *) models[CALL_COUNT];
     static atomic_bool is_known[CALL_COUNT];
     if (!is_known[row->id]) {

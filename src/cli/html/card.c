@@ -63,6 +63,8 @@ void html_finding(FILE *out, const struct shown_program *shown, size_t index) {
         html_history(out, finding);
         fputs("</div>\n", out);
     }
+    if (finding->step_count)
+        html_timeline(out, finding);
     write_fix(out, finding);
     write_sightings(out, merged);
     fputs("</article>\n", out);

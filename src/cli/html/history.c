@@ -28,6 +28,7 @@ static const struct {
     {"host-allocation", STAGE_ALLOCATED, "Allocated"},
     {"free", STAGE_FREED, "Freed"},
     {"copy", STAGE_USED, "Copied"},
+    {"fill", STAGE_USED, "Filled"},
     {"launch", STAGE_USED, "Given to a kernel"},
     {"kernel", STAGE_USED, "Used by the kernel"},
     {"symptom", STAGE_USED, "It goes wrong"},

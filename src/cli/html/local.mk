@@ -9,7 +9,8 @@ libcli_la_SOURCES += \
 	src/cli/html/markup.h \
 	src/cli/html/parts.h \
 	src/cli/html/picture.c \
-	src/cli/html/table.c
+	src/cli/html/table.c \
+	src/cli/html/timeline.c
 
 CLEANFILES += src/cli/html/style.c
 EXTRA_DIST += src/cli/html/style.css docs/report.png

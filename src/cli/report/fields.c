@@ -128,6 +128,18 @@ static void read_picture(struct finding *finding, const json_t *rows) {
     }
 }
 
+static void read_timeline(struct finding *finding, const json_t *objects) {
+    size_t count = json_array_size(objects) < FINDING_MOST_STEPS ? json_array_size(objects) : FINDING_MOST_STEPS;
+    struct timeline_step *steps = count ? alloc_zeroed(count, sizeof *steps) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *object = json_array_get(objects, i);
+        steps[i] = (struct timeline_step){field_string_or(object, "lane", "?"), field_string_or(object, "label", "?"),
+                                          read_place(object), field_flag(object, "access")};
+    }
+    finding->timeline = steps;
+    finding->step_count = count;
+}
+
 static bool severity_named(const char *name, enum severity *out) {
     for (*out = SEVERITY_NOTE; *out <= SEVERITY_ERROR; (*out)++)
         if (strcmp(name, severity_name(*out)) == 0)
@@ -172,6 +184,7 @@ struct merged_finding *field_finding(const json_t *record) {
     finding->location = read_finding_place(json_object_get(record, "location"));
     read_related(finding, json_object_get(record, "related"));
     read_picture(finding, json_object_get(record, "picture"));
+    read_timeline(finding, json_object_get(record, "timeline"));
     merged->fingerprint = field_string_or(record, "fingerprint", NULL);
     if (!merged->fingerprint)
         merged->fingerprint = make_fingerprint(merged);
@@ -188,6 +201,7 @@ void field_release_finding(struct merged_finding *merged) {
     free((void *)merged->finding.location.stack);
     for (size_t i = 0; i < merged->finding.related_count; i++)
         free((void *)merged->finding.related[i].at.stack);
+    free((void *)merged->finding.timeline);
     free(merged->runs);
     free(merged);
 }

@@ -52,6 +52,19 @@ static json_t *picture_value(const struct finding *finding) {
     return rows;
 }
 
+static json_t *timeline_value(const struct finding *finding) {
+    json_t *steps = finding->step_count ? json_array() : NULL;
+    for (size_t i = 0; i < finding->step_count; i++) {
+        const struct timeline_step *step = &finding->timeline[i];
+        json_t *value = place_value(&step->place);
+        json_object_set_new(value, "lane", value_string(step->lane));
+        json_object_set_new(value, "label", value_string(step->label));
+        json_object_set_new(value, "access", json_boolean(step->is_access));
+        json_array_append_new(steps, value);
+    }
+    return steps;
+}
+
 static json_t *run_ids(struct collected_run *const *runs, size_t count) {
     json_t *ids = json_array();
     for (size_t i = 0; i < count; i++)
@@ -61,13 +74,13 @@ static json_t *run_ids(struct collected_run *const *runs, size_t count) {
 
 static json_t *finding_value(const struct merged_finding *merged) {
     const struct finding *finding = &merged->finding;
-    return json_pack("{so ss so so so so so* so* sI sb so so so}", "rule", value_string(merged->rule), "severity",
+    return json_pack("{so ss so so so so so* so* sI sb so so so so*}", "rule", value_string(merged->rule), "severity",
                      severity_name(finding->severity), "message", value_string(finding->message), "location",
                      finding_place_value(&finding->location), "fix", value_string(finding->fix), "fingerprint",
                      value_string(merged->fingerprint), "callers", value_string(merged->callers), "label",
                      value_string(merged->label), "count", (json_int_t)merged->count, "known", merged->known, "runs",
                      run_ids(merged->runs, merged->run_count), "related", related_value(finding), "picture",
-                     picture_value(finding));
+                     picture_value(finding), "timeline", timeline_value(finding));
 }
 
 static json_t *gaps_value(const struct collected_gap *gaps, size_t count) {

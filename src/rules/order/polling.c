@@ -1,0 +1,82 @@
+#include "src/rules/order/polling.h"
+
+#include "src/base/text.h"
+#include "src/site/source/file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { NEARBY_LINES = 3, MOST_LINES_BACK = 2000 };
+
+static bool is_word_character(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool has_word(const char *line, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = line; length && (at = strstr(at, word)); at++)
+        if ((at == line || !is_word_character(at[-1])) && !is_word_character(at[length]))
+            return true;
+    return false;
+}
+
+/* `state->done` gives `done`. */
+static const char *last_name_in(const char *pointer) {
+    size_t end = strcspn(pointer, "[");
+    size_t start = end;
+    while (start && is_word_character(pointer[start - 1]))
+        start--;
+    return text_intern_printf("%.*s", (int)(end - start), pointer + start);
+}
+
+static bool mentions_ordered_access(const char *line) {
+    return has_word(line, "volatile") || strstr(line, "atomic") || strstr(line, "Atomic");
+}
+
+static bool may_loop_until(const char *line) {
+    return has_word(line, "while") || has_word(line, "do") || has_word(line, "break") || has_word(line, "goto") ||
+           strstr(line, ";;");
+}
+
+static bool is_in_atomics_header(stack_id stack) {
+    size_t count = 0;
+    const struct place *places = stack_places(stack, &count);
+    for (size_t depth = 0; depth < stack_user_depth(stack) && depth < count; depth++)
+        if ((places[depth].file && strstr(places[depth].file, "atomic")) ||
+            (places[depth].function && strstr(places[depth].function, "atomic")))
+            return true;
+    return false;
+}
+
+/* `while (!ready(flag))` has its loop in the caller. */
+static bool is_in_waiting_loop(stack_id stack, bool is_flag_sized) {
+    size_t count = 0;
+    const struct place *places = stack_places(stack, &count);
+    size_t innermost = stack_user_depth(stack);
+    for (size_t depth = innermost; depth < count && (is_flag_sized || depth == innermost); depth++) {
+        const struct place *place = &places[depth];
+        int reach = is_flag_sized && depth == innermost ? NEARBY_LINES : 0;
+        for (int number = place->line - reach; place->user && place->line && number <= place->line + reach; number++) {
+            const char *line = number > 0 ? source_line(place, number) : NULL;
+            if (line && may_loop_until(line))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool polling_is_possible(stack_id stack, const char *pointer, bool is_flag_sized) {
+    const struct place *place = stack_user_place(stack);
+    if (!place->line || !source_line(place, place->line))
+        return is_flag_sized;
+    if (is_in_atomics_header(stack) || is_in_waiting_loop(stack, is_flag_sized))
+        return true;
+    const char *name = pointer ? last_name_in(pointer) : NULL;
+    for (int number = place->line; number > 0 && number > place->line - MOST_LINES_BACK; number--) {
+        const char *line = source_line(place, number);
+        bool may_concern_it = number == place->line || (name ? line && has_word(line, name) : is_flag_sized);
+        if (line && may_concern_it && mentions_ordered_access(line))
+            return true;
+    }
+    return false;
+}

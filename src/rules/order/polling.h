@@ -1,0 +1,11 @@
+/* Reading memory that is in flight is no mistake if the host is waiting for it to change. One read cannot show which,
+ * since the first may already succeed, so the source is asked. It can only excuse. */
+#ifndef PTRGUARD_RULES_ORDER_POLLING_H
+#define PTRGUARD_RULES_ORDER_POLLING_H
+
+#include "src/site/program/stack.h"
+
+/* For a read at the top of `stack`, through `pointer`, which is null when unknown. */
+bool polling_is_possible(stack_id stack, const char *pointer, bool is_flag_sized);
+
+#endif
