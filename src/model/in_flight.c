@@ -88,8 +88,9 @@ static void keep(struct flight *flight) {
 
 static void watch_touch(const struct call_facts *facts, const struct touch *touch) {
     const struct allocation *block = registry_live_at(touch->block_start);
-    bool is_access = touch->kind != TOUCH_ALLOCATE && touch->kind != TOUCH_FREE && !touch->is_ordered;
-    if (!block || !is_access || touch->bytes.count != 1)
+    bool is_access = touch->kind != TOUCH_ALLOCATE && touch->kind != TOUCH_FREE;
+    bool is_volatile = touch->is_ordered && !(touch->reads && touch->writes);
+    if (!block || !is_access || is_volatile || touch->bytes.count != 1)
         return;
     struct flight flight = {.touch = *touch,
                             .start = block->start + (size_t)touch->bytes.start,

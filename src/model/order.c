@@ -117,11 +117,17 @@ COMMON static void note_work(struct call_facts *facts) {
         streams_doubt_stream(streams(), event->stream);
 }
 
-/* Another thread may have freed what a copy's pointers were found in. */
+/* Another thread may have freed what a copy's pointers were found in, and those of a batch have not been kept. */
 static void renew_args(struct call_facts *facts) {
-    bool is_transfer = facts->event->kind == EVENT_COPY || facts->event->kind == EVENT_FILL;
-    for (size_t i = 0; is_transfer && i < facts->arg_count && facts->registry_version != registry_version(); i++)
-        pointer_arg_find(facts->event, (int)i, &facts->args[i]);
+    const struct event *event = facts->event;
+    bool moves_bytes =
+        (event->kind == EVENT_COPY || event->kind == EVENT_FILL) && event->width && event->height && event->depth;
+    if (!moves_bytes || (facts->arg_count && facts->registry_version == registry_version()))
+        return;
+    pointer_arg_find(event, TARGET, &facts->args[TARGET]);
+    pointer_arg_find(event, SOURCE, &facts->args[SOURCE]);
+    facts->registry_version = registry_version();
+    facts->arg_count = event->kind == EVENT_COPY ? 2 : 1;
 }
 
 COMMON void order_note(struct call_facts *facts) {

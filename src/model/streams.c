@@ -238,9 +238,18 @@ static void wait_for_event(struct streams *streams, const struct event *event, u
     note_change(streams, stream);
 }
 
+/* What other threads have given to blocking streams since the wait began is not ordered by it. */
+static const struct stream *legacy_to_await(struct streams *streams, uint64_t began) {
+    const struct device_streams *device = device_of(streams, current_device(streams));
+    if (device->blocking.changed <= began)
+        return streams_take_turn(streams, STREAM_LEGACY);
+    streams_doubt_all(streams);
+    return &device->legacy;
+}
+
 /* A wait for a blocking stream may also be one for the legacy stream's later work. */
 static void await_stream(struct streams *streams, uintptr_t handle, uint64_t began) {
-    const struct stream *stream = is_legacy(handle) ? streams_take_turn(streams, handle) : find_stream(streams, handle);
+    const struct stream *stream = is_legacy(handle) ? legacy_to_await(streams, began) : find_stream(streams, handle);
     struct stream_clock room;
     if (stream)
         lanes_complete(&streams->lanes, clock_at(streams, stream, began, &room));

@@ -105,7 +105,8 @@ COMMON static void add_launch(struct work *work, struct call_facts *facts) {
     const struct sure_access *end = accesses->sure + smaller(accesses->sure_count, MOST_SURE_READ);
     for (const struct sure_access *sure = accesses->sure; sure < end; sure++) {
         const struct pointer_use *use = sure->use;
-        work->may_signal |= sure->site->is_ordered && sure->site->writes && memory_is_host_visible(use->block->kind);
+        bool is_volatile_store = sure->site->is_ordered && !sure->site->reads;
+        work->may_signal |= is_volatile_store && memory_is_host_visible(use->block->kind);
         struct touch *touch = add_touch(work, &common, use->block, &sure->bytes);
         if (!touch)
             continue;

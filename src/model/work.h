@@ -44,7 +44,7 @@ struct shared_write {
 struct work {
     size_t count, shared_write_count;
     bool may_communicate;
-    bool may_signal;           /* it has an ordered write that the host can see */
+    bool may_signal;           /* it has a volatile store that the host can see */
     bool writes_shared_unseen; /* beyond those that are listed */
     struct touch touches[WORK_MOST_TOUCHES];
     struct shared_write shared_writes[WORK_MOST_SHARED_WRITES];

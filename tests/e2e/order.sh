@@ -25,11 +25,12 @@ check_streams() {
     check blocking_fill stream-order warning 'cudaMemset can return before'
     check overwritten_input stream-order error 'cudaMemsetAsync writes .d_in. on stream .first. without .* .consume.'
     check two_writers stream-order error 'writes .d_out. on stream .second.'
-    check default_streams_of_threads stream-order error "thread's default stream"
+    check counter_cleared_late stream-order error 'kernel .count. updates .d_out.'
+    check default_streams_of_threads stream-order error "another thread's default stream"
     check early_use_of_pool stream-order warning 'cudaMallocAsync, which allocates it'
     check early_free_to_pool stream-order error 'cudaFreeAsync frees .block.'
     check plain_free_to_pool missing-sync warning 'when cudaFree frees it'
-    check graph_then_stream stream-order error 'cudaMemcpy reads .d_out. on the default stream'
+    check graph_then_stream stream-order error 'cudaMemcpy reads .d_out. on the default stream .* on stream .first.'
     check captured_branches stream-order error 'another branch'
     check built_branches stream-order error 'another branch'
     check edge_added_later stream-order error 'another branch'
@@ -43,6 +44,7 @@ check_traps() {
     check managed_read missing-sync error 'kernel .produce. may still be writing .managed. when host code reads'
     check managed_write missing-sync error 'may still be reading .managed. when host code writes .managed.5..'
     check scalar_read missing-sync error 'writing .total.'
+    check sum_read missing-sync error 'kernel .count. may still be writing .sum.'
     check wrong_stream_awaited missing-sync error 'writing .pinned.'
     check read_by_other_thread missing-sync error 'reads .pinned.7..'
     check read_after_it_ran missing-sync error 'reads .pinned.7..'

@@ -82,7 +82,10 @@ static void launch(struct streams *model, struct naive *naive, size_t stream, co
 /* Another thread may launch while the host waits. */
 static void await_stream(struct streams *model, struct naive *naive, size_t stream, const struct style *style) {
     uint64_t began = streams_now(model);
-    struct set awaited = stream ? naive->streams[stream] : *take_turn(naive, 0);
+    struct set awaited = naive->streams[stream];
+    for (size_t other = 1; stream == 0 && other < naive->stream_count; other++)
+        if (naive->is_blocking[other])
+            join(&awaited, &naive->streams[other]);
     if (style->has_overlapping_waits && naive->work_count < MOST_WORK && random_below(2))
         launch(model, naive, random_below(2) ? stream : random_below(naive->stream_count), style);
     join(&naive->host, &awaited);

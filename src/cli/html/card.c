@@ -60,7 +60,8 @@ void html_finding(FILE *out, const struct shown_program *shown, size_t index) {
         fputs("<div class=\"memory\">\n", out);
         if (finding->row_count)
             html_picture(out, finding);
-        html_history(out, finding);
+        if (!finding->step_count) /* a timeline knows the order that a history has to guess */
+            html_history(out, finding);
         fputs("</div>\n", out);
     }
     if (finding->step_count)

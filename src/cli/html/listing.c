@@ -17,9 +17,9 @@ struct listing {
 bool html_is_symptom(const struct finding *finding, const struct related_place *related) {
     if (!related->role)
         return false;
-    /* That rule's launch is the one that made the results, before the mistake. */
+    /* These rules' launch is the one that came before the mistake. */
     if (strcmp(related->role, "launch") == 0)
-        return finding->rule != RULE_RESULTS_OVERWRITTEN;
+        return finding->rule != RULE_RESULTS_OVERWRITTEN && finding->rule != RULE_STREAM_ORDER;
     /* These blame where a size was worked out, and name the copy that then ran over. */
     if (strcmp(related->role, "copy") == 0)
         return finding->rule == RULE_SIZEOF_POINTER || finding->rule == RULE_SIZE_IN_ELEMENTS;

@@ -80,7 +80,8 @@ COMMON void missing_sync_check_sources(struct call_context *context) {
 void missing_sync_check_access(struct call_context *context) {
     const struct host_fault *fault = context->fault;
     const struct flight *flight = in_flight_at(fault->address, fault->is_write);
-    if (!flight || blame_repeats(flight->touch.stack))
+    bool may_be_hosts_atomic = flight && flight->touch.is_ordered && fault->is_write;
+    if (!flight || may_be_hosts_atomic || blame_repeats(flight->touch.stack))
         return;
     struct caller *caller = &context->facts->caller;
     caller->frames = frames_capture(fault->context);
@@ -88,8 +89,8 @@ void missing_sync_check_access(struct call_context *context) {
     struct dereference access = {0};
     if (!expression_touching(caller->frames, fault->address, &access))
         access = (struct dereference){0};
-    bool is_flag_sized = flight->end - flight->start <= WORK_FLAG_BYTES;
-    if (!fault->is_write && fault->context && polling_is_possible(caller->stack, access.pointer, is_flag_sized))
+    bool is_like_flag = flight->touch.is_ordered || flight->end - flight->start <= WORK_FLAG_BYTES;
+    if (!fault->is_write && fault->context && polling_is_possible(caller->stack, access.pointer, is_like_flag))
         return;
     const char *deed =
         text_intern_printf("host code %s %s", fault->is_write ? "writes" : "reads", quoted(access.access, "it"));

@@ -1,5 +1,6 @@
 #include "src/rules/order/polling.h"
 
+#include "src/base/alloc.h"
 #include "src/base/text.h"
 #include "src/site/source/file.h"
 
@@ -29,8 +30,13 @@ static const char *last_name_in(const char *pointer) {
     return text_intern_printf("%.*s", (int)(end - start), pointer + start);
 }
 
+/* The host's means, and not a kernel's atomicAdd. */
 static bool mentions_ordered_access(const char *line) {
-    return has_word(line, "volatile") || strstr(line, "atomic") || strstr(line, "Atomic");
+    static const char *const parts[] = {"atomic<", "atomic_", "Atomic", "_system(", "__sync_"};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+        if (strstr(line, parts[i]))
+            return true;
+    return has_word(line, "volatile") || has_word(line, "atomic");
 }
 
 static bool may_loop_until(const char *line) {
@@ -49,13 +55,13 @@ static bool is_in_atomics_header(stack_id stack) {
 }
 
 /* `while (!ready(flag))` has its loop in the caller. */
-static bool is_in_waiting_loop(stack_id stack, bool is_flag_sized) {
+static bool is_in_waiting_loop(stack_id stack, bool is_like_flag) {
     size_t count = 0;
     const struct place *places = stack_places(stack, &count);
     size_t innermost = stack_user_depth(stack);
-    for (size_t depth = innermost; depth < count && (is_flag_sized || depth == innermost); depth++) {
+    for (size_t depth = innermost; depth < count && (is_like_flag || depth == innermost); depth++) {
         const struct place *place = &places[depth];
-        int reach = is_flag_sized && depth == innermost ? NEARBY_LINES : 0;
+        int reach = is_like_flag && depth == innermost ? NEARBY_LINES : 0;
         for (int number = place->line - reach; place->user && place->line && number <= place->line + reach; number++) {
             const char *line = number > 0 ? source_line(place, number) : NULL;
             if (line && may_loop_until(line))
@@ -65,16 +71,16 @@ static bool is_in_waiting_loop(stack_id stack, bool is_flag_sized) {
     return false;
 }
 
-bool polling_is_possible(stack_id stack, const char *pointer, bool is_flag_sized) {
+bool polling_is_possible(stack_id stack, const char *pointer, bool is_like_flag) {
     const struct place *place = stack_user_place(stack);
     if (!place->line || !source_line(place, place->line))
-        return is_flag_sized;
-    if (is_in_atomics_header(stack) || is_in_waiting_loop(stack, is_flag_sized))
+        return is_like_flag;
+    if (is_in_atomics_header(stack) || is_in_waiting_loop(stack, is_like_flag))
         return true;
     const char *name = pointer ? last_name_in(pointer) : NULL;
     for (int number = place->line; number > 0 && number > place->line - MOST_LINES_BACK; number--) {
         const char *line = source_line(place, number);
-        bool may_concern_it = number == place->line || (name ? line && has_word(line, name) : is_flag_sized);
+        bool may_concern_it = number == place->line || (name ? line && has_word(line, name) : is_like_flag);
         if (line && may_concern_it && mentions_ordered_access(line))
             return true;
     }

@@ -87,6 +87,8 @@ void race_finding_word(struct call_context *context, const struct race *race, en
     struct side_words earlier = words_for(context, &race->earlier, "first_stream");
     struct side_words later = words_for(context, &race->later, "second_stream");
     stack_id stack = context_stack(context);
+    if (race->earlier.stream == STREAM_PER_THREAD && race->later.stream == STREAM_PER_THREAD)
+        earlier.stream = "another thread's default stream";
     if (race->earlier.mark == race->later.mark) {
         word_branches(out, &earlier, &later, stack, severity);
         draw_block(out, race, later.pointer ? later.pointer : earlier.pointer);

@@ -79,7 +79,7 @@ static void suspect_race(const struct race *race, finding_id finding) {
     if (reader && reader->output == OUTPUT_HOST && reader->kind == TOUCH_COPY)
         return; /* only the host can read it, unseen */
     struct suspect *suspect = suspects;
-    while (suspect < suspects + suspect_count && suspect->finding != finding)
+    while (suspect < suspects + suspect_count && (suspect->finding != finding || suspect->spoilt != spoilt))
         suspect++;
     if (suspect == suspects + MOST_SUSPECTS)
         return;
@@ -133,51 +133,76 @@ static bool replaces_spoilt(const struct suspect *suspect, const struct touch *t
            (suspect->span.end == SIZE_MAX || (size_t)byte_runs_end(&touch->bytes) >= suspect->span.end);
 }
 
-/* Whether the work bears the suspect out, or ends it. */
-static bool settles(const struct suspect *suspect, const struct work *work) {
+static void bear_out(const struct suspect *suspect, stack_id stack, const char *title) {
+    finding_add_symptom(suspect->finding, suspect->severity, stack, "%s then uses the outcome", title);
+    report_release(suspect->finding, suspect->severity);
+    blame_set(suspect->stacks[0], suspect->finding, false);
+    blame_set(suspect->stacks[1], suspect->finding, false);
+}
+
+/* The race is proved already, so a kernel whose reads are not known for certain is use enough. */
+static bool may_read_spoilt(const struct suspect *suspect, const struct accesses *accesses) {
+    for (size_t i = 0; accesses && i < accesses->use_count; i++) {
+        const struct pointer_use *use = &accesses->uses[i];
+        if (use->block->serial == suspect->spoilt && use->may_read.start < use->may_read.end &&
+            use->may_read.start < suspect->span.end && suspect->span.start < use->may_read.end)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the call bears the suspect out, or ends it. */
+static bool settles(struct call_context *context, const struct suspect *suspect, const struct work *work) {
     bool is_replaced = false;
     for (const struct touch *touch = work->touches; touch < work->touches + work->count; touch++) {
         if (is_party(suspect, touch->stack))
             continue;
         is_replaced |= replaces_spoilt(suspect, touch);
-        if (!reads_spoilt(suspect, touch))
-            continue;
-        finding_add_symptom(suspect->finding, suspect->severity, touch->stack, "%s then uses the outcome",
-                            touch_title(touch));
-        report_release(suspect->finding, suspect->severity);
-        blame_set(suspect->stacks[0], suspect->finding, false);
-        blame_set(suspect->stacks[1], suspect->finding, false);
-        return true;
+        if (reads_spoilt(suspect, touch)) {
+            bear_out(suspect, touch->stack, touch_title(touch));
+            return true;
+        }
     }
-    return is_replaced;
+    const struct accesses *accesses = context->facts->is_deferred ? NULL : context->facts->accesses;
+    if (is_replaced || !may_read_spoilt(suspect, accesses) || is_party(suspect, context_stack(context)))
+        return is_replaced;
+    bear_out(suspect, context_stack(context), "this kernel");
+    return true;
 }
 
-RARE static void review_suspects(const struct work *work) {
+RARE static void review_suspects(struct call_context *context, const struct work *work) {
     for (size_t i = suspect_count; i-- > 0;)
-        if (settles(&suspects[i], work))
+        if (!blame_held(suspects[i].stacks[1]) || settles(context, &suspects[i], work))
             suspects[i] = suspects[--suspect_count];
 }
 
+/* Of several, the latest is the one to wait for. */
 COMMON static void check_touch(struct call_context *context, const struct touch *touch) {
     const struct streams *streams = order_streams();
+    bool is_hosts = touch->kind == TOUCH_FREE && !context->event->is_async;
+    const struct queued_touch *found = NULL;
+    struct byte_span found_span = {0};
     size_t count = 0;
-    const struct queued_touch *earlier = history_of(touch->serial, &count);
-    for (; count; count--, earlier++) {
+    for (const struct queued_touch *earlier = history_of(touch->serial, &count); count; count--, earlier++) {
         struct byte_span span;
-        if (!conflicts(&earlier->touch, touch, &span))
+        if (!conflicts(&earlier->touch, touch, &span) || (found && found->mark > earlier->mark))
             continue;
-        if (streams_is_surely_unordered(streams, earlier->mark))
-            judge(context, &(struct race){*earlier, {*touch, context->facts->mark, context->event->stream}, span});
-        else if (touch->kind == TOUCH_FREE && !context->event->is_async &&
-                 streams_is_surely_pending(streams, earlier->mark))
-            missing_sync_report_free(context, earlier);
+        if (is_hosts ? streams_is_surely_pending(streams, earlier->mark)
+                     : streams_is_surely_unordered(streams, earlier->mark)) {
+            found = earlier;
+            found_span = span;
+        }
     }
+    if (found && is_hosts)
+        missing_sync_report_free(context, found);
+    else if (found)
+        judge(context, &(struct race){*found, {*touch, context->facts->mark, context->event->stream}, found_span});
 }
 
 COMMON static void check_work(struct call_context *context, const struct work *work) {
     stream_mark mark = context->facts->mark;
     if (suspect_count)
-        review_suspects(work);
+        review_suspects(context, work);
     for (const struct touch *touch = work->touches; touch < work->touches + work->count; touch++)
         check_touch(context, touch);
     if (!mark || !streams_is_surely_pending(order_streams(), mark))

@@ -94,8 +94,8 @@ void timeline_draw(struct call_context *context, struct finding *finding, const 
     size_t count = choose_entries(earlier, later, context->facts->mark / STREAM_LANES, entries, &before);
     const char *first_lane = stream_title(context, earlier->stream);
     const char *second_lane = later->is_on_host ? "the host" : stream_title(context, later->stream);
-    if (second_lane == first_lane) /* two threads' default streams */
-        second_lane = "another thread's default stream";
+    if (!later->is_on_host && later->stream == earlier->stream) /* only threads' streams share a handle */
+        first_lane = "another thread's default stream";
     struct timeline_step *steps = alloc_lasting(FINDING_MOST_STEPS, sizeof *steps);
     size_t used = 0;
     for (size_t i = before - smaller(before, STEPS_BEFORE); i <= count; i++) {

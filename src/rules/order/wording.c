@@ -98,7 +98,7 @@ const char *stream_expression(struct call_context *context, uintptr_t stream) {
 
 const char *stream_title(struct call_context *context, uintptr_t stream) {
     if (stream <= STREAM_PER_THREAD)
-        return stream == STREAM_PER_THREAD ? "a thread's default stream" : "the default stream";
+        return stream == STREAM_PER_THREAD ? "the thread's default stream" : "the default stream";
     const char *expression = stream_expression(context, stream);
     const struct named_stream *named = find_named(stream);
     if (expression)

@@ -27,6 +27,10 @@ __global__ void consume(int *out, const int *in) {
     out[i] = in[i] + 1;
 }
 
+__global__ void count(int *total) {
+    atomicAdd(total, 1);
+}
+
 __global__ void raise_flag(volatile int *flag) {
     __threadfence();
     *flag = 1;
@@ -87,6 +91,13 @@ static void two_writers() {
     produce<<<ON(first)>>>(d_out, 1);
     join_if_fixed(second, first);
     produce<<<ON(second)>>>(d_out, 2);
+    fetch(d_out);
+}
+
+static void counter_cleared_late() {
+    cudaMemsetAsync(d_out, 0, sizeof(int), first);
+    join_if_fixed(second, first);
+    count<<<ON(second)>>>(d_out);
     fetch(d_out);
 }
 
@@ -255,6 +266,15 @@ static void scalar_read() {
     seen[0] = *total;
 }
 
+static void sum_read() {
+    int *sum;
+    cudaMallocManaged(&sum, sizeof(int));
+    *sum = 0;
+    count<<<ON(first)>>>(sum);
+    wait_if_fixed(first);
+    seen[0] = *sum;
+}
+
 static void download() {
     cudaMemcpyAsync(pinned, d_in, BYTES, cudaMemcpyDeviceToHost, first);
     wait_if_fixed(first);
@@ -314,6 +334,7 @@ int main(int argc, char **argv) {
         SCENARIO(blocking_fill),
         SCENARIO(overwritten_input),
         SCENARIO(two_writers),
+        SCENARIO(counter_cleared_late),
         SCENARIO(default_streams_of_threads),
         SCENARIO(early_use_of_pool),
         SCENARIO(early_free_to_pool),
@@ -328,6 +349,7 @@ int main(int argc, char **argv) {
         SCENARIO(managed_read),
         SCENARIO(managed_write),
         SCENARIO(scalar_read),
+        SCENARIO(sum_read),
         SCENARIO(wrong_stream_awaited),
         SCENARIO(read_by_other_thread),
         SCENARIO(read_after_it_ran),
