@@ -130,14 +130,9 @@ static void renew_args(struct call_facts *facts) {
     facts->arg_count = event->kind == EVENT_COPY ? 2 : 1;
 }
 
-COMMON void order_note(struct call_facts *facts) {
+COMMON static void note_call(struct call_facts *facts, enum wait wait) {
     const struct event *event = facts->event;
     bool is_on_no_stream = (event->kind == EVENT_ALLOCATE || event->kind == EVENT_FREE) && !event->is_async;
-    bool was_watching = in_flight_exists();
-    renew_args(facts);
-    enum wait wait = wait_of(facts);
-    if (was_watching && in_flight_may_have_been_polled())
-        streams_doubt_all(streams());
     if (wait == WAIT_EARLIER_WORK)
         streams_doubt_stream(streams(), event->stream);
     if (!is_on_no_stream || event->action == ACTION_IMPORT)
@@ -146,10 +141,18 @@ COMMON void order_note(struct call_facts *facts) {
         streams_doubt_stream(streams(), event->stream);
     if (wait == WAIT_ANYTHING || !sees_every_call)
         streams_doubt_all(streams());
+    if (!facts->is_deferred && event->result == 0 && !(is_on_no_stream && wait == WAIT_ANYTHING))
+        note_work(facts);
+}
+
+COMMON void order_note(struct call_facts *facts) {
+    bool was_watching = in_flight_exists();
+    if (was_watching && in_flight_may_have_been_polled())
+        streams_doubt_all(streams());
     work_clear(&own_work);
     last_work = &own_work;
-    if (!facts->is_deferred && event->result == 0)
-        note_work(facts);
+    renew_args(facts);
+    note_call(facts, wait_of(facts));
     if (was_watching || in_flight_exists())
         in_flight_review();
 }

@@ -41,19 +41,37 @@ static void add_shared_write(struct work *work, const struct allocation *block, 
         work->shared_writes[work->shared_write_count++] = (struct shared_write){block->serial, span};
 }
 
-/* Bytes outside the block are another rule's affair. Null if the touch is not kept. */
-static struct touch *add_touch(struct work *work, const struct touch *common, const struct allocation *block,
-                               const struct byte_runs *bytes) {
+/* Null if the touch is not kept: bytes outside the block are another rule's affair. Inlined, so that the record is
+ * built where it stays, since copying one that was just written stalls the processor. */
+__attribute__((always_inline)) static inline struct touch *add_touch(struct work *work, const struct touch *common,
+                                                                     const struct allocation *block,
+                                                                     const struct byte_runs *bytes) {
     bool is_outside = bytes->count && (bytes->start < 0 || byte_runs_end(bytes) > (int64_t)block->size);
     if (work->count == WORK_MOST_TOUCHES || is_outside || block->in_graph)
         return NULL;
     struct touch *touch = &work->touches[work->count++];
-    *touch = *common;
-    touch->bytes = *bytes;
-    touch->block_start = block->start;
-    touch->serial = block->serial;
-    touch->is_shared = memory_is_host_visible(block->kind);
+    *touch = (struct touch){.bytes = {bytes->start, bytes->width, bytes->stride, bytes->count},
+                            .name = common->name,
+                            .block_start = block->start,
+                            .serial = block->serial,
+                            .stack = common->stack,
+                            .inputs = common->inputs,
+                            .output = common->output,
+                            .kind = common->kind,
+                            .argument = common->argument,
+                            .writes = common->writes,
+                            .is_shared = memory_is_host_visible(block->kind),
+                            .looks_blocking = common->looks_blocking};
     return touch;
+}
+
+/* A plain access of the same bytes, since `first`: `x[i] += 1` is one touch. Null if there is none. */
+static struct touch *find_twin(struct work *work, size_t first, const struct sure_access *sure) {
+    for (struct touch *touch = work->touches + first; touch < work->touches + work->count; touch++)
+        if (touch->serial == sure->use->block->serial && byte_runs_are_equal(&touch->bytes, &sure->bytes) &&
+            !touch->is_ordered && !sure->site->is_ordered)
+            return touch;
+    return NULL;
 }
 
 static uint32_t hash_arguments(const struct call_facts *facts) {
@@ -102,16 +120,18 @@ COMMON static void add_launch(struct work *work, struct call_facts *facts) {
                            .inputs = hash_arguments(facts),
                            .output = add_outputs(work, accesses),
                            .kind = TOUCH_KERNEL};
+    size_t first = work->count;
     const struct sure_access *end = accesses->sure + smaller(accesses->sure_count, MOST_SURE_READ);
     for (const struct sure_access *sure = accesses->sure; sure < end; sure++) {
         const struct pointer_use *use = sure->use;
         bool is_volatile_store = sure->site->is_ordered && !sure->site->reads;
         work->may_signal |= is_volatile_store && memory_is_host_visible(use->block->kind);
-        struct touch *touch = add_touch(work, &common, use->block, &sure->bytes);
+        struct touch *twin = find_twin(work, first, sure);
+        struct touch *touch = twin ? twin : add_touch(work, &common, use->block, &sure->bytes);
         if (!touch)
             continue;
-        touch->reads = sure->site->reads;
-        touch->writes = sure->site->writes;
+        touch->reads |= sure->site->reads;
+        touch->writes |= sure->site->writes;
         touch->is_ordered = sure->site->is_ordered;
         touch->argument = use->link->holder ? 0 : (unsigned char)(use->link->parameter + 1);
     }

@@ -29,10 +29,10 @@ struct touch {
     unsigned char kind;     /* an enum touch_kind */
     unsigned char argument; /* that leads to the block, from 1; 0 if none does directly */
     unsigned char node;     /* in a graph, its index among the branches */
-    bool reads : 1, writes : 1;
-    bool is_ordered : 1;     /* atomic or volatile */
-    bool is_shared : 1;      /* the host can see the block */
-    bool looks_blocking : 1; /* its call has no stream, and yet may return first */
+    bool reads, writes;
+    bool is_ordered;     /* atomic or volatile */
+    bool is_shared;      /* the host can see the block */
+    bool looks_blocking; /* its call has no stream, and yet may return first */
 };
 
 /* Where it may write memory that the host can see. */
@@ -53,6 +53,10 @@ struct work {
 void work_clear(struct work *work);
 /* Adds a copy, fill, launch or free, or an allocation that has succeeded. A library's call adds no touch. */
 void work_add(struct work *work, struct call_facts *facts);
+
+static inline bool byte_runs_are_equal(const struct byte_runs *a, const struct byte_runs *b) {
+    return a->start == b->start && a->width == b->width && a->count == b->count && a->stride == b->stride;
+}
 
 /* Whether some byte is in both, and which. It can miss one where their strides differ, and never invents one. */
 bool byte_runs_overlap(const struct byte_runs *a, const struct byte_runs *b, struct byte_span *shared);

@@ -20,13 +20,9 @@ COMMON const struct queued_touch *history_of(uint32_t serial, size_t *count) {
     return history ? history->touches : NULL;
 }
 
-static bool has_same_bytes(const struct byte_runs *a, const struct byte_runs *b) {
-    return a->start == b->start && a->width == b->width && a->count == b->count && a->stride == b->stride;
-}
-
 /* Whatever races with the old one then races with the new one too. */
 static bool supersedes(const struct touch *touch, stream_mark mark, const struct queued_touch *old) {
-    return has_same_bytes(&touch->bytes, &old->touch.bytes) && touch->writes == old->touch.writes &&
+    return byte_runs_are_equal(&touch->bytes, &old->touch.bytes) && touch->writes == old->touch.writes &&
            touch->is_ordered == old->touch.is_ordered && streams_lane(mark) == streams_lane(old->mark);
 }
 

@@ -4,8 +4,6 @@
 #include "src/rules/order/timeline.h"
 #include "src/rules/order/wording.h"
 
-#include <string.h>
-
 /* One of the two accesses, in words. */
 struct side_words {
     const struct touch *touch;
@@ -34,11 +32,11 @@ static void word_early_return(struct finding *finding, const struct side_words *
                   earlier->touch->writes ? "written" : "read", quoted(earlier->pointer, "its block"), later->title,
                   later->stream);
     finding_relate(finding, "symptom", stack, "%s here", later->deed);
-    const char *twin = strstr(earlier->title, "_v") ? "its Async form" : text_intern_printf("%sAsync", earlier->title);
-    finding_fix(finding,
-                "Work on %s is not ordered with work on %s. Use %s on `%s`, or add `cudaStreamSynchronize(%s);` after "
-                "this call.",
-                later->stream, earlier->stream, twin, later->stream_expression, earlier->stream_expression);
+    finding_fix(
+        finding,
+        "Work on %s is not ordered with work on %s. Use %sAsync on `%s`, or add `cudaStreamSynchronize(%s);` after "
+        "this call.",
+        later->stream, earlier->stream, earlier->title, later->stream_expression, earlier->stream_expression);
 }
 
 static void word_missing_wait(struct finding *finding, const struct side_words *earlier, const struct side_words *later,

@@ -179,13 +179,15 @@ RARE static void review_suspects(struct call_context *context, const struct work
 /* Of several, the latest is the one to wait for. */
 COMMON static void check_touch(struct call_context *context, const struct touch *touch) {
     const struct streams *streams = order_streams();
+    stream_mark mark = context->facts->mark;
     bool is_hosts = touch->kind == TOUCH_FREE && !context->event->is_async;
     const struct queued_touch *found = NULL;
     struct byte_span found_span = {0};
     size_t count = 0;
     for (const struct queued_touch *earlier = history_of(touch->serial, &count); count; count--, earlier++) {
         struct byte_span span;
-        if (!conflicts(&earlier->touch, touch, &span) || (found && found->mark > earlier->mark))
+        bool is_on_own_lane = mark && streams_lane(earlier->mark) == streams_lane(mark);
+        if (is_on_own_lane || !conflicts(&earlier->touch, touch, &span) || (found && found->mark > earlier->mark))
             continue;
         if (is_hosts ? streams_is_surely_pending(streams, earlier->mark)
                      : streams_is_surely_unordered(streams, earlier->mark)) {
@@ -196,7 +198,7 @@ COMMON static void check_touch(struct call_context *context, const struct touch 
     if (found && is_hosts)
         missing_sync_report_free(context, found);
     else if (found)
-        judge(context, &(struct race){*found, {*touch, context->facts->mark, context->event->stream}, found_span});
+        judge(context, &(struct race){*found, {*touch, mark, context->event->stream}, found_span});
 }
 
 COMMON static void check_work(struct call_context *context, const struct work *work) {
@@ -214,7 +216,8 @@ COMMON static void check_work(struct call_context *context, const struct work *w
 }
 
 COMMON void stream_order_check(struct call_context *context) {
-    check_work(context, order_last_work());
+    if (order_last_work()->count || suspect_count)
+        check_work(context, order_last_work());
 }
 
 static void check_branches(struct call_context *context, const struct work *work, const struct branches *branches) {

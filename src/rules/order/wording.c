@@ -6,8 +6,6 @@
 #include "src/site/program/variable.h"
 #include "src/site/source/expression.h"
 
-#include <string.h>
-
 struct named_stream {
     uintptr_t handle;
     unsigned number; /* from 1, in the order of creation */
