@@ -154,6 +154,11 @@ COMMON void in_flight_add(struct call_facts *facts, const struct work *work) {
             watch_touch(facts, touch);
 }
 
+void in_flight_drop_samples(uint32_t serial) {
+    for (struct flight *flight = flights; flight < flights + flight_count; flight++)
+        flight->has_sample = flight->has_sample && flight->touch.serial != serial;
+}
+
 bool in_flight_traps_reads(const struct shared_write *write) {
     for (const struct flight *flight = flights; flight < flights + flight_count; flight++) {
         uintptr_t base = flight->touch.block_start;

@@ -6,6 +6,8 @@
 
 /* Of a call that has a mark. */
 void in_flight_add(struct call_facts *facts, const struct work *work);
+/* A copy or fill is about to write to the block. */
+void in_flight_drop_samples(uint32_t serial);
 /* Whether a trap would show the host reading any of these bytes. */
 bool in_flight_traps_reads(const struct shared_write *write);
 /* Whether a trap on something as small as a flag has been lifted, so that a poll may have gone unseen. */

@@ -157,6 +157,24 @@ COMMON void order_note(struct call_facts *facts) {
         in_flight_review();
 }
 
+/* The work may run, and another thread act on it, before this thread is back to note it. */
+COMMON void order_begin(const struct call_facts *facts) {
+    const struct event *event = facts->event;
+    if (event->kind == EVENT_HOST_FUNCTION || event->kind == EVENT_WRITE) {
+        order_note_doubt();
+        return;
+    }
+    bool is_transfer = (event->kind == EVENT_COPY || event->kind == EVENT_FILL) && facts->arg_count;
+    const struct pointer_arg *target = &facts->args[TARGET];
+    if (!is_transfer || facts->is_deferred || !target->at.allocation || target->at.space == SPACE_DEVICE)
+        return;
+    in_flight_drop_samples(target->at.allocation->serial);
+    if (target->extent > WORK_FLAG_BYTES)
+        return;
+    streams_doubt_stream(streams(), event->stream);
+    in_flight_review();
+}
+
 void order_note_doubt(void) {
     streams_doubt_all(streams());
     in_flight_review();

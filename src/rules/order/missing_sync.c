@@ -90,7 +90,9 @@ void missing_sync_check_access(struct call_context *context) {
     if (!expression_touching(caller->frames, fault->address, &access))
         access = (struct dereference){0};
     bool is_like_flag = flight->touch.is_ordered || flight->end - flight->start <= WORK_FLAG_BYTES;
-    if (!fault->is_write && fault->context && polling_is_possible(caller->stack, access.pointer, is_like_flag))
+    bool may_clear_flag = is_like_flag && flight->touch.writes; /* that it saw before the trap was set */
+    if ((!fault->is_write || may_clear_flag) && fault->context &&
+        polling_is_possible(caller->stack, access.pointer, is_like_flag))
         return;
     const char *deed =
         text_intern_printf("host code %s %s", fault->is_write ? "writes" : "reads", quoted(access.access, "it"));
