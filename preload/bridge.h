@@ -61,7 +61,11 @@ struct core {
     void (*block_freed)(uintptr_t address, bool is_watched);
     void (*io_refused)(const struct refused_io *io);
 
-    /* First thing on SIGSEGV or SIGBUS. Does not return if the fault is ptrguard's own and can be recovered from. */
+    /* Whether a SIGSEGV is of a page that is trapped while it is in flight. It can then be used, and is tried again. */
+    bool (*trapped)(const siginfo_t *info, void *context);
+    /* A system call is about to read or write these bytes, and would fail on such a page. */
+    void (*system_call)(uintptr_t buffer, size_t size, bool is_vector, bool fills_buffer);
+    /* Next on SIGSEGV or SIGBUS. Does not return if the fault is ptrguard's own and can be recovered from. */
     void (*recover)(void);
     /* Reports the fault if it is a CUDA mistake. `is_fatal` says that the program has no handler of its own. */
     void (*fault)(const siginfo_t *info, void *context, bool is_fatal);

@@ -11,6 +11,7 @@
 #include "preload/standin/dry_run.h"
 #include "preload/standin/peers.h"
 #include "preload/standin/runtime/standin.h"
+#include "preload/standin/trapped.h"
 #include "src/base/frequency.h"
 #include "src/base/own_stack.h"
 #include "src/base/peek.h"
@@ -297,6 +298,8 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
         .call = call,
         .block_freed = block_freed,
         .io_refused = io_refused,
+        .trapped = trapped_fault,
+        .system_call = trapped_system_call,
         .recover = core_step_recover,
         .fault = fault,
         .fault_fallback = fault_fallback,

@@ -109,6 +109,17 @@ void pipeline_host_fault(const struct host_fault *fault) {
     caller_release_frames(&call.facts.caller);
 }
 
+void pipeline_host_trap(const struct host_fault *fault) {
+    struct event event = {.call = ""};
+    struct pipeline_call call;
+    pipeline_start(&call, &event);
+    call.context.fault = fault;
+    if (!device_is_lost())
+        run_unless_excused(ON_HOST_TRAP, &call.context);
+    model_note_host_trap();
+    caller_release_frames(&call.facts.caller);
+}
+
 void pipeline_kernel_fault(const struct kernel_fault *fault) {
     if (device_is_lost())
         return;

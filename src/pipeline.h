@@ -28,6 +28,7 @@ void pipeline_after_item(struct pipeline_call *batch, const struct event *item);
 /* The C library's free, or delete, is about to be given an address that is no heap block; or a watched block goes. */
 void pipeline_libc_free(uintptr_t address);
 void pipeline_host_fault(const struct host_fault *fault);
+void pipeline_host_trap(const struct host_fault *fault);
 void pipeline_kernel_fault(const struct kernel_fault *fault);
 
 /* The checks that can be made only at the end. */

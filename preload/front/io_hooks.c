@@ -59,11 +59,18 @@ __attribute__((noinline, cold)) static void announce(enum hook hook, void *buffe
     errno = EFAULT;
 }
 
+static inline void lift_traps(enum hook hook, void *buffer, size_t size) {
+    const struct core *core = core_link_current();
+    if (core)
+        core->system_call((uintptr_t)buffer, size, hooks[hook].form.is_vector, hooks[hook].form.fills_buffer);
+}
+
 /* The wrappers have other names in C, since the C library's headers may define these as macros or inline functions. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
 #define SYSTEM_CALL(name, written, direction, takes_iovecs, parameters, arguments)                                     \
     FRONT_EXPORT ssize_t front_##name parameters __asm__(#name);                                                       \
     ssize_t front_##name parameters {                                                                                  \
+        lift_traps(HOOK_##name, buffer, (size_t)size);                                                                 \
         ssize_t done = ((__typeof__(&front_##name))next_of(HOOK_##name))arguments;                                     \
         if (done < 0 && errno == EFAULT)                                                                               \
             announce(HOOK_##name, buffer, (size_t)size, __builtin_return_address(0));                                  \
@@ -72,6 +79,7 @@ __attribute__((noinline, cold)) static void announce(enum hook hook, void *buffe
 #define STDIO(name, direction)                                                                                         \
     FRONT_EXPORT size_t front_##name(void *buffer, size_t size, size_t count, void *file) __asm__(#name);              \
     size_t front_##name(void *buffer, size_t size, size_t count, void *file) {                                         \
+        lift_traps(HOOK_##name, buffer, size *count);                                                                  \
         size_t done = ((__typeof__(&front_##name))next_of(HOOK_##name))(buffer, size, count, file);                    \
         if (done < count && size && errno == EFAULT)                                                                   \
             announce(HOOK_##name, buffer, size *count, __builtin_return_address(0));                                   \

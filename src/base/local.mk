@@ -28,5 +28,7 @@ libanalysis_la_SOURCES += \
 	src/base/sink.h \
 	src/base/space.c \
 	src/base/space.h \
+	src/base/traps.c \
+	src/base/traps.h \
 	src/base/text.c \
 	src/base/text.h

@@ -249,17 +249,17 @@ void graphs_node_facts(const struct graph_node *node, const struct event *event,
     facts->kernel = node->kernel;
     facts->is_deferred = true;
     facts->arguments = node->arguments;
-    if (node->kernel)
-        facts->reach = reach_walk(node->kernel, node->arguments, REACH_ARGUMENTS);
+    if (!node->kernel)
+        return;
+    facts->reach = reach_walk(node->kernel, node->arguments, REACH_ARGUMENTS);
+    facts->accesses = accesses_find(facts);
 }
 
 static void add_node_work(struct work *work, const struct graph_node *node) {
     struct call_facts facts;
     graphs_node_facts(node, &node->event, &facts);
     facts.caller.has_returned = true;
-    if (node->kernel) {
-        facts.accesses = accesses_find(&facts);
-    } else if (node->event.width && node->event.height && node->event.depth) {
+    if (!node->kernel && node->event.width && node->event.height && node->event.depth) {
         facts.arg_count = node->event.kind == EVENT_COPY ? 2 : 1;
         for (size_t i = 0; i < facts.arg_count; i++)
             pointer_arg_find(&node->event, (int)i, &facts.args[i]);

@@ -4,6 +4,8 @@ libanalysis_la_SOURCES += \
 	src/model/allocate.c \
 	src/model/bias.c \
 	src/model/bias.h \
+	src/model/branches.c \
+	src/model/branches.h \
 	src/model/byte_set.c \
 	src/model/byte_set.h \
 	src/model/catalog.c \
@@ -19,6 +21,9 @@ libanalysis_la_SOURCES += \
 	src/model/heap_map.c \
 	src/model/heap_map.h \
 	src/model/heap_table.h \
+	src/model/in_flight.c \
+	src/model/in_flight.h \
+	src/model/in_flight_write.h \
 	src/model/kernel.c \
 	src/model/kernel.h \
 	src/model/kernel_fault.h \
@@ -47,8 +52,11 @@ libanalysis_la_SOURCES += \
 	src/model/status.h \
 	src/model/streams.c \
 	src/model/streams.h \
+	src/model/streams_clocks.c \
+	src/model/streams_doubts.c \
 	src/model/streams_lanes.c \
 	src/model/streams_lanes.h \
+	src/model/streams_parts.h \
 	src/model/texture_fetch.c \
 	src/model/texture_fetch.h \
 	src/model/textures.c \
@@ -58,6 +66,8 @@ libanalysis_la_SOURCES += \
 	src/model/update.c \
 	src/model/update.h \
 	src/model/update_write.h \
+	src/model/work.c \
+	src/model/work.h \
 	src/model/world.h \
 	src/model/written.c \
 	src/model/written.h \

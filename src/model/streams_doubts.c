@@ -41,7 +41,9 @@ bool streams_is_surely_unordered(const struct streams *streams, stream_mark mark
 static bool may_wait_for_anything(const struct event *event) {
     if (event->result != 0)
         return event->result != RESULT_IS_NOT_READY;
-    return event->action == ACTION_MAY_WAIT || event->action == ACTION_WAIT_DEVICE || event->kind == EVENT_RESET;
+    bool changes_arrays = event->action == ACTION_CREATE_ARRAY || event->action == ACTION_DESTROY_ARRAY;
+    return changes_arrays || event->action == ACTION_MAY_WAIT || event->action == ACTION_WAIT_DEVICE ||
+           event->kind == EVENT_RESET;
 }
 
 static bool hides_later_order(const struct streams *streams, const struct event *event) {

@@ -38,6 +38,7 @@ COMMON void model_observe(struct call_facts *facts) {
 }
 
 COMMON void model_begin(struct call_facts *facts) {
+    order_begin(facts);
     switch (facts->event->kind) {
     case EVENT_FREE: release_begin(facts); break;
     case EVENT_COPY:
@@ -79,6 +80,8 @@ void model_end(struct call_facts *facts) {
         graphs_end(facts);
     if (!is_recorded_before(facts->event))
         order_note(facts);
+    else if (facts->event->result != 0)
+        order_note_doubt(); /* the work that was noted never runs */
     switch (facts->event->kind) {
     case EVENT_COPY:
     case EVENT_FILL: transfer_end(facts); break;
@@ -87,6 +90,10 @@ void model_end(struct call_facts *facts) {
     }
     if (facts->event->result == 0)
         record_success(facts);
+}
+
+void model_note_host_trap(void) {
+    order_note_doubt();
 }
 
 void model_observe_fault(struct call_facts *facts, const struct kernel_fault *fault) {

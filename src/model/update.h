@@ -14,6 +14,9 @@ void model_begin(struct call_facts *facts);
 void model_end(struct call_facts *facts);
 bool model_awaits_result(const struct call_facts *facts);
 
+/* The host has touched memory that is in flight. It may have been polling, so any work may now be complete. */
+void model_note_host_trap(void);
+
 /* Fills in the facts of a launch whose kernel has failed on the CPU. */
 void model_observe_fault(struct call_facts *facts, const struct kernel_fault *fault);
 

@@ -37,6 +37,9 @@ void textures_end(struct call_facts *facts);
 void textures_forget_all(void);
 
 void order_note(struct call_facts *facts);
+void order_begin(const struct call_facts *facts);
+/* Something has happened that the order model cannot follow. */
+void order_note_doubt(void);
 /* This work may hold its stream until the host says so, or write to shared memory meanwhile. */
 void order_note_gate(stream_mark mark);
 

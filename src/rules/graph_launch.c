@@ -4,6 +4,7 @@
 #include "src/rules/finding_builder.h"
 #include "src/rules/host/wrong_device.h"
 #include "src/rules/launch.h"
+#include "src/rules/sizes/overrun.h"
 
 static void report_freed_operand(struct call_context *context, struct pointer_arg *arg, stack_id graph_launch) {
     const char *name = context_argument(context, arg->operand->argument).text;
@@ -42,6 +43,8 @@ static void recheck_node(const struct graph_node *node, struct call_context *lau
         recheck_transfer(&context, context_stack(launch));
     if (node->kernel && node->is_new && !context.finding)
         wrong_device_check_node(&context, context_stack(launch));
+    if (node->kernel && node->is_new && !context.finding)
+        overrun_check_node(&context, context_stack(launch));
     caller_release_frames(&facts.caller);
 }
 

@@ -110,6 +110,10 @@ void root_cause_set_contents(const struct allocation *allocation, finding_id fin
     add_flaw(allocation)->wrong_copy = finding;
 }
 
+void root_cause_note_small_block(const struct allocation *allocation, finding_id finding) {
+    set_size(allocation, finding, true);
+}
+
 static void note_copy(const struct pointer_arg *arg, finding_id finding) {
     struct flaw *flaw = finding && arg->at.allocation ? add_flaw(arg->at.allocation) : flaw_of(arg->at.allocation);
     if (flaw && (finding || arg->index == TARGET))

@@ -20,6 +20,9 @@ finding_id root_cause_of_contents(const struct allocation *allocation);
 /* It holds junk for that reason, until the next copy or fill to it. */
 void root_cause_set_contents(const struct allocation *allocation, finding_id finding);
 
+/* A kernel runs past this block, and the finding says why. */
+void root_cause_note_small_block(const struct allocation *allocation, finding_id finding);
+
 /* An address that is allocated again is no longer bad. Both of these pass a call's wrong size on to its blocks. */
 void root_cause_note_allocation(struct call_context *context);
 void root_cause_note_transfer(struct call_context *context);

@@ -26,6 +26,8 @@
 #include "src/rules/launch.h"
 #include "src/rules/leak.h"
 #include "src/rules/left_out.h"
+#include "src/rules/order/missing_sync.h"
+#include "src/rules/order/stream_order.h"
 #include "src/rules/overflow.h"
 #include "src/rules/overwrite.h"
 #include "src/rules/pitch.h"
@@ -67,6 +69,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {graph_buffer_note_call, ALWAYS},
         {unset_variable_note_call, ALWAYS},
         {memset_value_check_empty, ALWAYS},
+        {missing_sync_check_sources, ALWAYS},
     },
     [BEFORE_ALLOCATE] = {
         {skipped_note_site, ALWAYS},
@@ -108,6 +111,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     },
     [BEFORE_FREE] = {
         {release_check, IF_UNEXPLAINED},
+        {stream_order_check, IF_UNEXPLAINED},
     },
     [BEFORE_LAUNCH] = {
         {launch_check, IF_UNEXPLAINED},
@@ -115,6 +119,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {data_guard_check, ALWAYS},
         {unset_variable_check, ALWAYS},
         {wrong_device_check, IF_UNEXPLAINED},
+        {stream_order_check, IF_UNEXPLAINED},
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
@@ -128,6 +133,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {graph_launch_check, IF_UNEXPLAINED},
         {graph_buffer_check, ALWAYS},
         {data_guard_check, ALWAYS},
+        {stream_order_check_graph, IF_UNEXPLAINED},
         {gpu_failure_note_launch, ALWAYS},
         {overwrite_note_launch, ALWAYS},
         {left_out_note_launch, ALWAYS},
@@ -148,6 +154,9 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
     [ON_HOST_FAULT] = {
         {host_fault_check, ALWAYS},
     },
+    [ON_HOST_TRAP] = {
+        {missing_sync_check_access, ALWAYS},
+    },
     [ON_KERNEL_FAULT] = {
         {kernel_failure_check, ALWAYS},
     },
@@ -164,6 +173,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {refused_launch_note_success, ALWAYS},
         {wrong_device_note_success, ALWAYS},
         {data_guard_note_success, ALWAYS},
+        {stream_order_note_success, ALWAYS},
     },
     [AFTER_FAILURE] = {
         {gpu_failure_check, ALWAYS},

@@ -16,6 +16,7 @@ enum moment {
     ON_OVERRUN,   /* a transfer does not fit its object, and the first rule that knows why names the cause */
     ON_LIBC_FREE, /* free or delete is given an address of CUDA's, or a heap block that is watched */
     ON_HOST_FAULT,
+    ON_HOST_TRAP,    /* the host touches memory that is in flight, and goes on */
     ON_KERNEL_FAULT, /* a kernel did not finish on the CPU; the context is of its launch */
     AFTER_ALLOCATE,  /* that succeeded */
     AFTER_SUCCESS,   /* of a call whose result the model or a rule awaits */

@@ -12,7 +12,8 @@ check() {
     program=$(build "$1/broken.cu" "${flags[@]}")
     guard '' "$program"
     expect_report "one $2 in broken.cu" "alarms | map([.rule, (.location.file | sub(\".*/\"; \"\"))]) == [[\"$2\", \"broken.cu\"]]"
-    expect_no_text "$out" 'every check passed'
+    # A race can come out right, and in a dry run this one does.
+    [[ $2 == missing-sync && $mode != cpu ]] || expect_no_text "$out" 'every check passed'
 
     program=$(build "$1/solution.cu" "${flags[@]}")
     guard assert=1:detect_leaks=1 "$program"

@@ -32,6 +32,8 @@ static const struct expectation {
     [PITCHED_SLOT] = {8, "cudaPitchedPtr\\*", ".*"},
     [NODE_SLOT] = {8, "(cudaGraphNode_t|CUgraphNode)\\*", "ph?GraphNode"},
     [NODE] = {8, "cudaGraphNode_t|CUgraphNode", "node|hNode"},
+    [DEPENDENCIES] = {8, "(cudaGraphNode_t|CUgraphNode)\\*", "pDependencies|dependencies"},
+    [DEPENDENCY_COUNT] = {8, "size_t", "numDependencies"},
     [TO] = {8, ADDRESS, "dst|addr"},
     [TO_HOST] = {8, "void\\*", "dstHost|p|ptr"},
     [TO_DEVICE] = {8, ADDRESS, "dst|dstDevice|devPtr|d?ptr"},
@@ -71,6 +73,9 @@ static const struct expectation {
     [BATCH_SIZES] = {8, "size_t\\*", "sizes"},
     [BATCH_COUNT] = {8, "size_t", "count|numOps"},
     [BATCH_3D] = {8, "(cudaMemcpy3DBatchOp|CUDA_MEMCPY3D_BATCH_OP)\\*", "opList"},
+    [ATTRIBUTES] = {8, "(cudaMemcpyAttributes|CUmemcpyAttributes)\\*", "attrs?"},
+    [ATTRIBUTE_STARTS] = {8, "size_t\\*", "attrsIdxs"},
+    [ATTRIBUTE_COUNT] = {8, "size_t", "numAttrs"},
     [COPY_3D] = {8, "cudaMemcpy3DParms\\*", ".*"},
     [COPY_3D_PEER] = {8, "cudaMemcpy3DPeerParms\\*", ".*"},
     [DRIVER_COPY_2D] = {8, "CUDA_MEMCPY2D\\*", ".*"},
@@ -186,7 +191,9 @@ static void each_row_has_its_functions_arguments(void **state) {
     }
     for (size_t id = 0; id < CALL_COUNT; id++) {
         const char *name = call_rows[id].name;
-        bool is_cuda_12s = matches("cuda(GetDeviceProperties|GraphAddNode|WaitExternalSemaphoresAsync)_v2", name);
+        bool is_cuda_12s = matches("cuda(GetDeviceProperties|GraphAddNode|WaitExternalSemaphoresAsync|EventElapsedTime|"
+                                   "GraphAddDependencies|StreamUpdateCaptureDependencies)_v2|cudaThreadSynchronize",
+                                   name);
         if (!is_checked[id] && toolkit_version >= NEWEST_TOOLKIT && !is_cuda_12s)
             fault(name, "there is no such function");
         else if (!is_checked[id])

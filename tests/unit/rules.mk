@@ -9,3 +9,6 @@ tests_unit_rehearsal_test_SOURCES = tests/unit/rehearsal_test.c
 check_PROGRAMS += tests/unit/written_test
 TESTS += tests/unit/written_test
 tests_unit_written_test_SOURCES = tests/unit/written_test.c
+check_PROGRAMS += tests/unit/order_test
+TESTS += tests/unit/order_test
+tests_unit_order_test_SOURCES = tests/unit/order_test.c

@@ -117,8 +117,7 @@ static finding_id report(struct call_context *context, const struct sure_access 
     if (!finding && !rule_options->cpu)
         finding = blame_kernel(context, &overrun, is_before_start);
     if (finding && !is_before_start)
-        root_cause_note_allocation(
-            &(struct call_context){.facts = &(struct call_facts){.made = access->use->block}, .size_finding = finding});
+        root_cause_note_small_block(access->use->block, finding);
     return finding;
 }
 
@@ -141,12 +140,21 @@ RARE static void judge(struct call_context *context) {
         gpu_failure_expect(context->finding, context->facts->mark);
 }
 
-/* A graph's arguments may be placeholders until it is launched. */
+static bool leaves_a_block(const struct accesses *accesses) {
+    for (size_t i = 0; accesses && i < accesses->sure_count; i++)
+        if (excess_of(&accesses->sure[i]) > 0)
+            return true;
+    return false;
+}
+
 COMMON void overrun_check(struct call_context *context) {
-    const struct accesses *accesses = context->facts->accesses;
-    for (size_t i = 0; accesses && !context->facts->is_deferred && i < accesses->sure_count; i++)
-        if (excess_of(&accesses->sure[i]) > 0) {
-            judge(context);
-            return;
-        }
+    if (!context->facts->is_deferred && leaves_a_block(context->facts->accesses))
+        judge(context);
+}
+
+void overrun_check_node(struct call_context *context, stack_id graph_launch) {
+    if (leaves_a_block(context->facts->accesses))
+        judge(context);
+    if (context->finding)
+        finding_add_symptom(context->finding, SEVERITY_NOTE, graph_launch, "the graph runs that kernel here");
 }

@@ -6,5 +6,7 @@
 #include "src/rules/context.h"
 
 void overrun_check(struct call_context *context);
+/* For a graph's kernel, once the graph is launched: until then its arguments may be placeholders. */
+void overrun_check_node(struct call_context *context, stack_id graph_launch);
 
 #endif
