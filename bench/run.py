@@ -152,16 +152,23 @@ class Bench:
         worker.finish()
         return figure
 
+    def first_launch(self) -> None:
+        extra = statistics.median(
+            self.once(self.guarded, "first_launch") - self.once(self.native, "first_launch") for _ in range(5)
+        )
+        print(f"first_launch    {extra * 1e3:.1f} ms more for 10,000 lines of PTX")
+
     def memory(self) -> None:
         for name in ("device_record", "host_record"):
             print(f"{name:15} {self.once(self.guarded, name) - self.once(self.native, name):.0f} bytes more for each")
         # A dry run, so that the driver's own growth is not counted, and ten million calls take seconds.
-        growth = self.once(self.guarded.with_options("assert=1:dry_run=1"), "growth")
-        print(f"growth          {growth:.0f} bytes over ten million calls")
+        dry_run = self.guarded.with_options("assert=1:dry_run=1")
+        for name, what in (("growth", "calls"), ("launch_growth", "launches")):
+            print(f"{name:15} {self.once(dry_run, name):.0f} bytes over ten million {what}")
 
 
 def main() -> None:
-    parts = ["loops", "pytorch", "start_up", "scale", "memory"]
+    parts = ["loops", "pytorch", "start_up", "first_launch", "scale", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="path of libptrguard.so")
     parser.add_argument("workloads", type=Path, help="the program built from workloads.cu")

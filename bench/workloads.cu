@@ -49,6 +49,29 @@ __global__ void scale(float *values, size_t count) {
         values[i] *= 2;
 }
 
+// About 10,000 lines of PTX, with a guarded access in every ten.
+__global__ void long_sum(float *out, const float *in, int count, int width) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = 0;
+#pragma unroll
+    for (int k = 0; k < 944; k++) {
+        if (i + 3 * k < count)
+            sum += in[i * width + k * count] * k;
+        if (k % 8 == 0 && i < count - k)
+            out[i + k] = sum;
+    }
+}
+
+// The driver has loaded the kernel already, and ptrguard has seen another from this file.
+static double first_launch() {
+    float *out = on_device<float>(1 << 20), *in = on_device<float>(1 << 20);
+    cudaFuncAttributes attributes;
+    check(cudaMemset(in, 0, sizeof(float) << 20));
+    check(cudaFuncGetAttributes(&attributes, long_sum));
+    scale<<<1, 32>>>(in, 32);
+    return seconds_each(1, [&](long) { long_sum<<<8, 128>>>(out, in, 1000, 7); });
+}
+
 static double launches_with(const float *bias) {
     float *out = on_device<float>(32);
     return seconds_each(5000, [&](long i) { add<<<1, 32>>>(out, bias, (int)i); });
@@ -203,6 +226,20 @@ static double growth() {
     return resident_bytes() - before;
 }
 
+// The same over ten million launches, half of them on eight streams and half with a count that keeps changing.
+static double launch_growth() {
+    float *values = on_device<float>(1 << 16);
+    check(cudaMemset(values, 0, sizeof(float) << 16));
+    auto ten_thousand = [&](long) {
+        eight_streams();
+        seconds_each(5000, [&](long i) { scale<<<4, 64>>>(values, i); });
+    };
+    seconds_each(100, ten_thousand);
+    double before = resident_bytes();
+    seconds_each(1000, ten_thousand);
+    return resident_bytes() - before;
+}
+
 static void start_up() {
     add<<<1, 32>>>(on_device<float>(32), on_device<float>(32), 0);
 }
@@ -216,7 +253,8 @@ int main() {
     } workloads[] = {WORKLOAD(launches),      WORKLOAD(null_argument), WORKLOAD(copies),     WORKLOAD(allocations),
                      WORKLOAD(kernel),        WORKLOAD(upload),        WORKLOAD(heap_1),     WORKLOAD(heap_8),
                      WORKLOAD(keep_thousand), WORKLOAD(keep_million),  WORKLOAD(busy_fills), WORKLOAD(random_fills),
-                     WORKLOAD(device_record), WORKLOAD(host_record),   WORKLOAD(growth),     WORKLOAD(eight_streams)};
+                     WORKLOAD(device_record), WORKLOAD(host_record),   WORKLOAD(growth),     WORKLOAD(eight_streams),
+                     WORKLOAD(first_launch),  WORKLOAD(launch_growth)};
     start_up();
     for (char name[64]; scanf("%63s", name) == 1;) {
         auto found = std::find_if(std::begin(workloads), std::end(workloads),
