@@ -1,7 +1,9 @@
-/* Reads the text, then rehearses its kernel `seed` on arguments that are all suspects. */
+/* Reads the text, then takes the footprint of its kernel `seed`, and rehearses it on arguments that are all suspects.
+ */
 #include "tests/fuzz/fuzzer.h"
 
 #include "src/base/alloc.h"
+#include "src/footprint/footprint.h"
 #include "src/rehearse/rehearsal.h"
 
 #include <assert.h>
@@ -13,7 +15,7 @@ static enum knowledge read_anything(void *context, enum suspect_home home, uintp
     (void)context;
     (void)home;
     *value = size == sizeof *value ? HOLDER : 3;
-    return (enum knowledge)(address / sizeof *value % 3);
+    return (enum knowledge)(address / sizeof *value % 4);
 }
 
 static uintptr_t any_variable(void *context, const char *name) {
@@ -33,6 +35,24 @@ static bool check_variable(const struct code_variable *variable, void *context) 
     return false;
 }
 
+static bool is_users_file(const char *path) {
+    return path[0] == '/';
+}
+
+static void check_footprint(struct ptx_program *program, const struct ptx_code *code,
+                            const struct footprint_launch *launch) {
+    struct footprint *footprint = footprint_create(
+        &(struct footprint_kernel){program, "seed", code->parameters, code->parameter_count, is_users_file});
+    if (!footprint)
+        return;
+    const struct footprint_view *view = footprint_of(footprint, launch);
+    for (const struct footprint_access *sure = view->sure; sure < view->sure + view->sure_count; sure++) {
+        assert(launch->pointers >> sure->word & 1);
+        assert(sure->bytes.count <= 1 || sure->bytes.stride > sure->bytes.width);
+    }
+    footprint_destroy(footprint);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const uint64_t arguments[PTX_MOST_FRAME_BYTES / sizeof(uint64_t)] = {HOLDER, HOLDER + 64, 40, 0};
     static const struct rehearsal_suspect suspects[] = {{HOME_ARGUMENTS, 8, 0, 0, true},
@@ -49,6 +69,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         parameters[kernel.parameter_count++].place = code->parameters[i];
         kernel.argument_bytes = code->parameters[i].offset + code->parameters[i].size;
     }
+    if (code)
+        check_footprint(program, code,
+                        &(struct footprint_launch){launch.grid, launch.block, (const unsigned char *)arguments,
+                                                   kernel.argument_bytes, 3});
     ptx_each_variable((const char *)data, size, check_variable, NULL);
     rehearsal_run(&(struct rehearsal){.program = program,
                                       .kernel = &kernel,
