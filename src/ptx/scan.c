@@ -30,11 +30,9 @@ static const char *after(const char *at, const char *end, const char *text) {
 
 static const char *skip_blanks(const char *at, const char *end) {
     for (;;) {
-        if (at < end && (unsigned char)*at <= ' ')
+        while (at < end && (unsigned char)*at <= ' ')
             at++;
-        else if (at == end || *at != '/')
-            return at;
-        else if (has_pair(at, end, "//"))
+        if (has_pair(at, end, "//"))
             at = after(at, end, "\n");
         else if (has_pair(at, end, "/*"))
             at = after(at + 2, end, "*/");

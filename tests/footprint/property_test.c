@@ -222,7 +222,7 @@ static unsigned try_kernel(const struct build *build, const char *name, void (*c
                                           sizeof moved.arguments, (1 << POINTER_COUNT) - 1};
         moved.arguments.pointers[i % POINTER_COUNT] += 4096;
         footprint_of(footprint, &launch);
-        moved = seen.trial;
+        launch.arguments = (const unsigned char *)&seen.trial.arguments;
         seen.view = footprint_of(footprint, &launch);
         if (!trace_run(kernel, &seen.trial, seen.touched))
             continue;
