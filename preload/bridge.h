@@ -29,6 +29,8 @@ struct front {
     void (*heap_watch)(uintptr_t start);
     /* False when another tool has set CUDA_INJECTION64_PATH, so the driver will not call us. */
     bool (*owns_injection)(void);
+    /* Whether a fault of the calling thread would come to `trapped`. Makes system calls. */
+    bool (*catches_faults)(void);
     /* Flushes stdio and exits, without running `finish` again. Does not return. */
     void (*exit_now)(int status);
 };
@@ -44,6 +46,9 @@ struct cuda_module {
     bool is_driver;   /* NVIDIA's, not the stand-in's */
     bool is_compiler; /* NVRTC */
 };
+
+/* What a system call is given: `size` bytes, `size` iovecs, or a msghdr. */
+enum io_form { IO_BYTES, IO_VECTOR, IO_MESSAGE };
 
 struct core {
     /* Once for each such module, before its constructors run. Again if it is unloaded and loaded anew. */
@@ -64,7 +69,9 @@ struct core {
     /* Whether a SIGSEGV is of a page that is trapped while it is in flight. It can then be used, and is tried again. */
     bool (*trapped)(const siginfo_t *info, void *context);
     /* A system call is about to read or write these bytes, and would fail on such a page. */
-    void (*system_call)(uintptr_t buffer, size_t size, bool is_vector, bool fills_buffer);
+    void (*system_call)(uintptr_t buffer, size_t size, enum io_form form, bool fills_buffer);
+    /* The program is about to block or ignore SIGSEGV. Safe in a signal handler. */
+    void (*may_miss_faults)(void);
     /* Next on SIGSEGV or SIGBUS. Does not return if the fault is ptrguard's own and can be recovered from. */
     void (*recover)(void);
     /* Reports the fault if it is a CUDA mistake. `is_fatal` says that the program has no handler of its own. */

@@ -9,12 +9,14 @@
 #include "preload/core_step.h"
 #include "preload/standin/cpu.h"
 #include "preload/standin/dry_run.h"
+#include "preload/standin/managed.h"
 #include "preload/standin/peers.h"
 #include "preload/standin/runtime/standin.h"
 #include "preload/standin/trapped.h"
 #include "src/base/frequency.h"
 #include "src/base/own_stack.h"
 #include "src/base/peek.h"
+#include "src/base/traps.h"
 #include "src/device/devices.h"
 #include "src/model/world.h"
 #include "src/pipeline.h"
@@ -283,6 +285,8 @@ static void after_fork_in_child(void) {
 static const struct device *start_device(void) {
     if (!options_use_standin(&options))
         return &driver_device;
+    if (options.trap_host)
+        traps_enable(front->catches_faults);
     device_set_count((unsigned)options.devices);
     const struct device *standin = dry_run_start(&options);
     return options.cpu ? cpu_start(&options, standin) : standin;
@@ -300,6 +304,7 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
         .io_refused = io_refused,
         .trapped = trapped_fault,
         .system_call = trapped_system_call,
+        .may_miss_faults = traps_give_up,
         .recover = core_step_recover,
         .fault = fault,
         .fault_fallback = fault_fallback,
@@ -320,6 +325,7 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
                            .heap_sees_all = front->heap_sees_all,
                            .heap_watch = front->heap_watch,
                            .device = start_device(),
+                           .managed_variables = options_use_standin(&options) ? &standin_managed_variables : NULL,
                            .peers = options_use_standin(&options) ? &standin_peers : &driver_peers};
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     return &core;

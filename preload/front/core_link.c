@@ -33,6 +33,7 @@ static const struct front front = {
     .heap_sees_all = heap_check_sees_all,
     .heap_watch = heap_map_watch,
     .owns_injection = injection_is_ours,
+    .catches_faults = signals_catch_faults,
     .exit_now = exits_now,
 };
 

@@ -2,6 +2,7 @@
 
 #include "preload/front/exits.h"
 #include "preload/front/front.h"
+#include "preload/front/masks.h"
 #include "preload/front/next.h"
 
 #include <errno.h>
@@ -38,7 +39,7 @@ static unsigned stable_version(void) {
 static void write_begin(sigset_t *previous_mask) {
     sigset_t all;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, previous_mask);
+    next_functions()->pthread_sigmask(SIG_SETMASK, &all, previous_mask);
     unsigned seen = stable_version();
     while (!atomic_compare_exchange_strong(&version, &seen, seen + 1))
         seen = stable_version();
@@ -46,7 +47,7 @@ static void write_begin(sigset_t *previous_mask) {
 
 static void write_end(const sigset_t *previous_mask) {
     atomic_fetch_add(&version, 1);
-    pthread_sigmask(SIG_SETMASK, previous_mask, NULL);
+    next_functions()->pthread_sigmask(SIG_SETMASK, previous_mask, NULL);
 }
 
 void dispositions_after_fork(void) {
@@ -129,7 +130,16 @@ void dispositions_deliver(int signal_number, struct sigaction *out) {
     }
 }
 
+/* A handler runs under its mask. Those of SIGSEGV and SIGBUS are called by ours, which sees to that. */
+static bool may_keep_faults_away(int signal_number, const struct sigaction *action) {
+    if (action->sa_handler == SIG_IGN || action->sa_handler == SIG_DFL)
+        return signal_number == SIGSEGV && action->sa_handler == SIG_IGN;
+    return signal_number != SIGSEGV && signal_number != SIGBUS && sigismember(&action->sa_mask, SIGSEGV) == 1;
+}
+
 FRONT_EXPORT int sigaction(int signal_number, const struct sigaction *action, struct sigaction *previous) {
+    if (action && may_keep_faults_away(signal_number, action))
+        masks_note_deafness();
     if (!wanted_for(signal_number))
         return next_functions()->sigaction(signal_number, action, previous);
     /* The program's pointers are used outside the lock, where they may fault. */
@@ -152,6 +162,8 @@ static sighandler_t set_handler(int signal_number, sighandler_t handler, int fla
     struct sigaction replaced = {0};
     if (!(flags & SA_NODEFER))
         sigaddset(&action.sa_mask, signal_number);
+    if (may_keep_faults_away(signal_number, &action))
+        masks_note_deafness();
     return exchange(signal_number, &action, &replaced) == 0 ? replaced.sa_handler : SIG_ERR;
 }
 

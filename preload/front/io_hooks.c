@@ -15,6 +15,9 @@ enum hook {
 #define SYSTEM_CALL(name, ...) HOOK_##name,
 #define STDIO(name, ...) HOOK_##name,
 #include "preload/front/io_hooks.def"
+    HOOK_sendmsg,
+    HOOK_recvmsg,
+    HOOK_getrandom,
     HOOK_COUNT
 };
 
@@ -27,6 +30,9 @@ static const struct {
 #define STDIO(name, direction)                                                                                         \
     {#name, {.call = #name, .argument = 1, .fills_buffer = (direction) == FILLS, .is_buffered = true}},
 #include "preload/front/io_hooks.def"
+    {"sendmsg", {.fills_buffer = false}},
+    {"recvmsg", {.fills_buffer = true}},
+    {"getrandom", {.fills_buffer = true}},
 };
 
 static void *_Atomic next[HOOK_COUNT];
@@ -61,8 +67,10 @@ __attribute__((noinline, cold)) static void announce(enum hook hook, void *buffe
 
 static inline void lift_traps(enum hook hook, void *buffer, size_t size) {
     const struct core *core = core_link_current();
+    enum io_form form = hooks[hook].form.is_vector ? IO_VECTOR : IO_BYTES;
     if (core)
-        core->system_call((uintptr_t)buffer, size, hooks[hook].form.is_vector, hooks[hook].form.fills_buffer);
+        core->system_call((uintptr_t)buffer, size, hook == HOOK_sendmsg || hook == HOOK_recvmsg ? IO_MESSAGE : form,
+                          hooks[hook].form.fills_buffer);
 }
 
 /* The wrappers have other names in C, since the C library's headers may define these as macros or inline functions. */
@@ -87,3 +95,19 @@ static inline void lift_traps(enum hook hook, void *buffer, size_t size) {
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 #include "preload/front/io_hooks.def"
+
+/* These are wrapped only so that a trap does not fail them. */
+#define MESSAGE_CALL(name)                                                                                             \
+    FRONT_EXPORT ssize_t front_##name(int file, void *message, int flags) __asm__(#name);                              \
+    ssize_t front_##name(int file, void *message, int flags) {                                                         \
+        lift_traps(HOOK_##name, message, 0);                                                                           \
+        return ((__typeof__(&front_##name))next_of(HOOK_##name))(file, message, flags);                                \
+    }
+MESSAGE_CALL(sendmsg)
+MESSAGE_CALL(recvmsg)
+
+FRONT_EXPORT ssize_t front_getrandom(void *buffer, size_t size, unsigned flags) __asm__("getrandom");
+ssize_t front_getrandom(void *buffer, size_t size, unsigned flags) {
+    lift_traps(HOOK_getrandom, buffer, size);
+    return ((__typeof__(&front_getrandom))next_of(HOOK_getrandom))(buffer, size, flags);
+}

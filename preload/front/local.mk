@@ -21,6 +21,8 @@ libptrguard_la_SOURCES += \
 	preload/front/io_hooks.c \
 	preload/front/io_hooks.def \
 	preload/front/io_hooks.h \
+	preload/front/masks.c \
+	preload/front/masks.h \
 	preload/front/module_signs.c \
 	preload/front/module_signs.h \
 	preload/front/modules.c \

@@ -20,6 +20,8 @@ const struct next_functions *next_functions(void) {
     static atomic_bool resolved;
     if (!atomic_load(&resolved)) {
         next.sigaction = next_lookup(RTLD_NEXT, "sigaction");
+        next.sigprocmask = next_lookup(RTLD_NEXT, "sigprocmask");
+        next.pthread_sigmask = next_lookup(RTLD_NEXT, "pthread_sigmask");
         next.signal = next_lookup(RTLD_NEXT, "signal");
         next.sysv_signal = next_lookup(RTLD_NEXT, "sysv_signal");
         next.exit_at_once = next_lookup(RTLD_NEXT, "_exit");

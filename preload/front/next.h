@@ -7,6 +7,8 @@
 
 struct next_functions {
     int (*sigaction)(int signal_number, const struct sigaction *action, struct sigaction *previous);
+    int (*sigprocmask)(int how, const sigset_t *mask, sigset_t *previous);
+    int (*pthread_sigmask)(int how, const sigset_t *mask, sigset_t *previous);
     sighandler_t (*signal)(int signal_number, sighandler_t handler);
     sighandler_t (*sysv_signal)(int signal_number, sighandler_t handler);
     __attribute__((noreturn)) void (*exit_at_once)(int status);

@@ -3,6 +3,7 @@
 #include "preload/front/core_link.h"
 #include "preload/front/dispositions.h"
 #include "preload/front/exits.h"
+#include "preload/front/masks.h"
 #include "preload/front/next.h"
 #include "preload/front/watchdog.h"
 
@@ -51,7 +52,7 @@ static void die_on_return(int signal_number, siginfo_t *info) {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, signal_number);
-    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    next_functions()->pthread_sigmask(SIG_BLOCK, &only, NULL);
     next_functions()->sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     if (syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info) != 0)
         (void)raise(signal_number);
@@ -63,25 +64,30 @@ static void die_at_once(int signal_number, siginfo_t *info) {
     sigemptyset(&only);
     sigaddset(&only, signal_number);
     die_on_return(signal_number, info);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    next_functions()->pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }
 
 static void chain(const struct crash *crash, struct sigaction *action) {
     if (!(action->sa_flags & SA_NODEFER))
         sigaddset(&action->sa_mask, crash->signal_number);
-    pthread_sigmask(SIG_BLOCK, &action->sa_mask, NULL);
+    if (sigismember(&action->sa_mask, SIGSEGV) == 1)
+        masks_note_deafness();
+    next_functions()->pthread_sigmask(SIG_BLOCK, &action->sa_mask, NULL);
     /* The kernel passes all three arguments whatever the flags say, and old handlers count on it. */
     action->sa_sigaction(crash->signal_number, crash->info, crash->context);
 }
 
 static void on_signal(int signal_number, siginfo_t *info, void *context);
 
+static bool is_caught_by_us(int signal_number) {
+    struct sigaction current;
+    return next_functions()->sigaction(signal_number, NULL, &current) == 0 && current.sa_sigaction == on_signal;
+}
+
 /* A handler that was set by a route that is not wrapped may chain to ours, which it took for the program's. And the
  * first process of a container ignores a signal that it has no handler for. */
 static bool would_kill(int signal_number) {
-    struct sigaction current;
-    return next_functions()->sigaction(signal_number, NULL, &current) == 0 && current.sa_sigaction == on_signal &&
-           getpid() != 1;
+    return is_caught_by_us(signal_number) && getpid() != 1;
 }
 
 /* A pool ends its workers with SIGTERM, and their runs need a summary; and whoever interrupts a slow kernel wants its
@@ -91,7 +97,7 @@ static void on_termination(int signal_number, siginfo_t *info) {
         return;
     sigset_t all;
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL); /* timeout(1) sends it twice */
+    next_functions()->pthread_sigmask(SIG_BLOCK, &all, NULL); /* timeout(1) sends it twice */
     if (exits_owns_process())
         exits_terminate(signal_number);
     die_at_once(signal_number, info);
@@ -124,6 +130,12 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
     errno = saved_errno;
     if (!crash.is_fatal)
         chain(&crash, &action);
+}
+
+bool signals_catch_faults(void) {
+    sigset_t blocked;
+    return !masks_were_deaf_early() && is_caught_by_us(SIGSEGV) &&
+           next_functions()->pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGSEGV);
 }
 
 void signals_install(void) {

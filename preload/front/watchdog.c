@@ -1,6 +1,7 @@
 #include "preload/front/watchdog.h"
 
 #include "preload/front/front.h"
+#include "preload/front/next.h"
 #include "src/base/own_stack.h"
 
 #include <pthread.h>
@@ -92,7 +93,7 @@ static void run_job(void *context) {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
     for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
         sigdelset(&all_but_crashes, crashes[i]);
-    pthread_sigmask(SIG_SETMASK, &all_but_crashes, NULL);
+    next_functions()->pthread_sigmask(SIG_SETMASK, &all_but_crashes, NULL);
 
     int timer = watchdog_start();
     run_until_abandoned(job);
@@ -110,10 +111,10 @@ bool watchdog_run(void (*work)(void *context), void *context) {
     sigset_t all;
     sigset_t previous_mask;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_mask);
+    next_functions()->pthread_sigmask(SIG_SETMASK, &all, &previous_mask);
     own_stack_call(&job, run_job, job.stacks);
     front_thread()->inside = was_inside;
-    pthread_sigmask(SIG_SETMASK, &previous_mask, NULL);
+    next_functions()->pthread_sigmask(SIG_SETMASK, &previous_mask, NULL);
     stacks_give_back(job.stacks);
     return job.completed;
 }

@@ -15,7 +15,6 @@
 #include "src/base/alloc.h"
 #include "src/base/dynamic.h"
 #include "src/base/own_stack.h"
-#include "src/base/traps.h"
 #include "src/device/limits.h"
 #include "src/device/module.h"
 #include "src/device/pointer.h"
@@ -216,8 +215,6 @@ const struct device *dry_run_start(const struct options *options) {
         false, describe, device_reads_pageable_memory, architecture, no_kernel_parameter, NULL};
     is_on_cpu = options->cpu;
     order_set_sees_every_call(true);
-    if (options->trap_host)
-        traps_enable();
     device_set_reads_pageable_memory(options->dry_run_pageable);
     device_on_variable(image_initial_value);
     return &standin;

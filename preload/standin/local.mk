@@ -3,6 +3,8 @@ standin_sources = \
 	preload/standin/exports.h \
 	preload/standin/jumps.c \
 	preload/standin/jumps.h \
+	preload/standin/managed.c \
+	preload/standin/managed.h \
 	preload/standin/peers.c \
 	preload/standin/peers.h \
 	preload/standin/redirect.c \

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <ucontext.h>
 
@@ -39,15 +40,22 @@ static void check_buffer(uintptr_t buffer, size_t size, bool fills_buffer) {
         check_if_programs(&(struct host_fault){.address = first, .is_write = fills_buffer});
 }
 
-void trapped_system_call(uintptr_t buffer, size_t size, bool is_vector, bool fills_buffer) {
+static void check_vector(uintptr_t vector, size_t count, bool fills_buffer) {
+    struct iovec piece;
+    for (size_t i = 0; i < count && i < IOV_MAX && peek(vector + i * sizeof piece, &piece, sizeof piece); i++)
+        check_buffer((uintptr_t)piece.iov_base, piece.iov_len, fills_buffer);
+}
+
+void trapped_system_call(uintptr_t buffer, size_t size, enum io_form form, bool fills_buffer) {
     if (!traps_are_armed())
         return;
     int saved_errno = errno;
-    struct iovec piece;
-    if (!is_vector)
+    struct msghdr message;
+    if (form == IO_BYTES)
         check_buffer(buffer, size, fills_buffer);
-    for (size_t i = 0; is_vector && i < size && i < IOV_MAX && peek(buffer + i * sizeof piece, &piece, sizeof piece);
-         i++)
-        check_buffer((uintptr_t)piece.iov_base, piece.iov_len, fills_buffer);
+    else if (form == IO_VECTOR)
+        check_vector(buffer, size, fills_buffer);
+    else if (peek(buffer, &message, sizeof message))
+        check_vector((uintptr_t)message.msg_iov, message.msg_iovlen, fills_buffer);
     errno = saved_errno;
 }

@@ -52,6 +52,9 @@ void device_variable_load(uintptr_t symbol);
 struct device_block *device_variable_block(uintptr_t symbol);
 /* Needs the lock. The mangled name of the variable that starts there; else null. */
 const char *device_variable_name(uintptr_t address);
+/* Null unless exactly one variable has the name, and is managed. Needs the lock. */
+const struct device_block *device_managed_variable_named(const char *name);
+bool device_has_managed_variables(void);
 /* Of the current device, which has no work pending. */
 void device_variables_reset(void);
 

@@ -5,6 +5,7 @@
 #include "src/device/lock.h"
 #include "src/device/result.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 struct variable {
@@ -33,6 +34,7 @@ struct load {
 };
 
 static struct variable *variables;
+static atomic_bool has_managed;
 static bool (*read_initial_value)(const void *fatbin_wrapper, const char *name, void *out, size_t size);
 
 void device_on_variable(bool (*initial_value)(const void *fatbin_wrapper, const char *name, void *out, size_t size)) {
@@ -63,6 +65,8 @@ static struct placement *add_placement(struct device_module *module, int device,
     struct device_block *block = device_memory_allocate_on(device, kind, variable->size);
     if (!block)
         return NULL;
+    if (variable->is_managed)
+        has_managed = true;
     block->is_variable = true;
     block->is_constant = variable->is_constant;
     size_t name_size = strlen(variable->name) + 1;
@@ -186,6 +190,22 @@ const char *device_variable_name(uintptr_t address) {
             if (placement->block->address == address)
                 return placement->name;
     return NULL;
+}
+
+bool device_has_managed_variables(void) {
+    return has_managed;
+}
+
+const struct device_block *device_managed_variable_named(const char *name) {
+    const struct device_block *found = NULL;
+    size_t count = 0;
+    for (const struct device_module *module = module_first(); module; module = module->next)
+        for (const struct placement *placement = module->placements; placement; placement = placement->next)
+            if (strcmp(placement->name, name) == 0) {
+                found = is_shared(placement) ? placement->block : NULL;
+                count++;
+            }
+    return count == 1 ? found : NULL;
 }
 
 static void reset_module(struct device_module *module, int device) {

@@ -55,12 +55,14 @@ static enum wait wait_of_transfer(const struct call_facts *facts) {
     const struct pointer_arg *from = &facts->args[SOURCE];
     if (!facts->arg_count)
         return event->is_async ? WAIT_NONE : WAIT_OWN_WORK;
+    /* With no stream of its own, it may take its turn on the device that has the memory. */
+    bool is_implicit = !event->is_async || event->stream <= STREAM_PER_THREAD;
+    if (is_implicit && streams_use_several_devices(streams()))
+        return WAIT_ANYTHING;
     if (event->kind == EVENT_FILL)
         return event->is_async || is_on_device(to) ? WAIT_NONE : WAIT_OWN_WORK;
-    if (is_on_device(to) && is_on_device(from)) {
-        bool is_implicit = !event->is_async || event->stream <= STREAM_PER_THREAD;
-        return is_implicit && streams_use_several_devices(streams()) ? WAIT_ANYTHING : WAIT_NONE;
-    }
+    if (is_on_device(to) && is_on_device(from))
+        return WAIT_NONE;
     if (is_on_device(to) && may_be_pageable(from)) {
         bool is_staged = event->source_order == SOURCE_ORDER_USUAL || event->source_order == SOURCE_ORDER_DURING_CALL;
         bool may_be_pinned = !event->is_async && !space_is_pageable(from->at.space);
@@ -89,13 +91,15 @@ static enum wait wait_of(const struct call_facts *facts) {
 }
 
 /* The host may learn that the work is complete by polling what it writes, unless a trap would show that. */
-static bool may_be_polled(const struct work *work) {
+static bool may_be_polled(const struct work *work, stream_mark mark) {
     for (size_t i = 0; i < work->shared_write_count; i++) {
         const struct shared_write *write = &work->shared_writes[i];
         if (write->span.end - write->span.start <= WORK_FLAG_BYTES && !in_flight_traps_reads(write))
             return true;
     }
-    return work->may_signal || work->writes_shared_unseen;
+    /* A variable that is given as an argument counts as unseen. */
+    bool may_write_variable = work->may_set_variable || work->writes_shared_unseen;
+    return work->may_signal || (may_write_variable && !in_flight_traps_variable(mark));
 }
 
 COMMON static void note_work(struct call_facts *facts) {
@@ -113,7 +117,7 @@ COMMON static void note_work(struct call_facts *facts) {
     if (last_work->may_communicate)
         streams_add_gate(streams(), facts->mark);
     in_flight_add(facts, last_work);
-    if (!last_work->may_communicate && may_be_polled(last_work))
+    if (!last_work->may_communicate && may_be_polled(last_work, facts->mark))
         streams_doubt_stream(streams(), event->stream);
 }
 

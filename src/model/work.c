@@ -2,6 +2,7 @@
 
 #include "src/base/bits.h"
 #include "src/base/hash.h"
+#include "src/model/managed_variables.h"
 
 enum { MOST_RUNS_TRIED = 64, MOST_SURE_READ = 128, MOST_HASHED_BYTES = 256 };
 
@@ -31,7 +32,7 @@ bool byte_runs_overlap(const struct byte_runs *a, const struct byte_runs *b, str
 
 void work_clear(struct work *work) {
     work->count = work->shared_write_count = 0;
-    work->may_communicate = work->may_signal = work->writes_shared_unseen = false;
+    work->may_communicate = work->may_signal = work->may_set_variable = work->writes_shared_unseen = false;
 }
 
 static void add_shared_write(struct work *work, const struct allocation *block, struct byte_span span) {
@@ -61,6 +62,8 @@ __attribute__((always_inline)) static inline struct touch *add_touch(struct work
                             .argument = common->argument,
                             .writes = common->writes,
                             .is_shared = memory_is_host_visible(block->kind),
+                            .is_whole = bytes->count == 1 && bytes->width == (int64_t)block->size,
+                            .is_staged = common->is_staged,
                             .looks_blocking = common->looks_blocking};
     return touch;
 }
@@ -115,6 +118,7 @@ COMMON static void add_launch(struct work *work, struct call_facts *facts) {
         work->may_communicate = work->writes_shared_unseen = true;
         return;
     }
+    work->may_set_variable |= facts->kernel->names_managed_variable && managed_variables_may_set_flag(facts);
     struct touch common = {.name = facts->kernel->mangled_name,
                            .stack = caller_stack(&facts->caller),
                            .inputs = hash_arguments(facts),
@@ -171,6 +175,7 @@ COMMON static void add_transfer(struct work *work, struct call_facts *facts) {
                                      : written    ? written->serial
                                                   : OUTPUT_SEVERAL,
                            .kind = is_copy ? TOUCH_COPY : TOUCH_FILL,
+                           .is_staged = is_copy && !facts->args[SOURCE].at.allocation,
                            .looks_blocking = !event->is_async && !facts->is_deferred};
     bool reads_in_order = event->source_order == SOURCE_ORDER_USUAL || event->source_order == SOURCE_ORDER_STREAM;
     for (const struct pointer_arg *arg = facts->args; arg < facts->args + facts->arg_count; arg++) {

@@ -32,6 +32,8 @@ struct touch {
     bool reads, writes;
     bool is_ordered;     /* atomic or volatile */
     bool is_shared;      /* the host can see the block */
+    bool is_whole;       /* it has every byte of the block */
+    bool is_staged;      /* a copy from pageable memory, which may hold other values each time */
     bool looks_blocking; /* its call has no stream, and yet may return first */
 };
 
@@ -45,6 +47,7 @@ struct work {
     size_t count, shared_write_count;
     bool may_communicate;
     bool may_signal;           /* it has a volatile store that the host can see */
+    bool may_set_variable;     /* a managed one, as small as a flag */
     bool writes_shared_unseen; /* beyond those that are listed */
     struct touch touches[WORK_MOST_TOUCHES];
     struct shared_write shared_writes[WORK_MOST_SHARED_WRITES];

@@ -20,6 +20,13 @@ check() {
     expect_report "not even a note" 'findings == []'
 }
 
+# check_correct SCENARIO [OPTIONS]
+check_correct() {
+    guard "${2-}" "$program" "$1"
+    expect_clean
+    expect_status 0
+}
+
 check_streams() {
     check pageable_upload stream-order warning 'cudaMemcpy can return before it has written .d_in.'
     check blocking_fill stream-order warning 'cudaMemset can return before'
@@ -38,6 +45,12 @@ check_streams() {
     check kernels_with_a_flag stream-order error 'without waiting for kernel .produce.'
     check registered_refill missing-sync error 'when the host changes it'
     check batch_source_freed missing-sync error 'when the host frees it'
+    check variable_as_signal stream-order error 'without waiting for kernel .produce.'
+    check bins_cleared_late stream-order error 'kernel .tally. updates .d_out.'
+    check buffers_shared_by_chunks stream-order error 'cudaMemcpyAsync writes .d_in.'
+    check small_source_rewritten missing-sync error 'reading .setting. when the host changes it'
+    check registered_freed missing-sync error 'reading .values. when the host frees it'
+    check_correct border_written_twice
 }
 
 check_traps() {
@@ -51,6 +64,16 @@ check_traps() {
     check written_to_file missing-sync error 'host code reads'
     check refilled_from_file missing-sync error 'host code writes'
     check read_after_fork missing-sync error 'reads .pinned.7..'
+    check variable_read missing-sync error 'kernel .set_answer. may still be writing .answer.'
+    check variable_as_argument missing-sync error 'kernel .produce. may still be writing .table.'
+    check loop_until_converged missing-sync error 'reads ..changes.'
+    check written_as_vector missing-sync error 'host code reads'
+    check sent_as_message missing-sync error 'host code reads'
+    check refilled_at_random missing-sync error 'host code writes'
+    check_correct progress_with_signals_blocked
+    check_correct progress_in_handler
+    check_correct progress_with_faults_ignored
+    check_correct copies_from_another_device devices=2
 
     guard trap_host=0 "$program" managed_read
     expect_clean

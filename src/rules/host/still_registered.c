@@ -4,6 +4,7 @@
 #include "src/model/world.h"
 #include "src/rules/finding_builder.h"
 #include "src/rules/naming.h"
+#include "src/rules/order/missing_sync.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -108,7 +109,7 @@ void still_registered_check_free(struct call_context *context) {
     const struct allocation *registered = NULL;
     for (size_t i = 0; i < block->count && !registered; i++)
         registered = still_live(&block->registrations[i]);
-    if (registered && is_known_to_device(registered))
+    if (registered && is_known_to_device(registered) && !missing_sync_check_registered(context, registered))
         report(context, block, registered);
     HASH_DEL(blocks, block);
     free(block->registrations);

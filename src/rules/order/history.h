@@ -12,6 +12,10 @@ struct queued_touch {
 
 /* Those of the block, and how many. Some may be complete. Good until the next history_add. */
 const struct queued_touch *history_of(uint32_t serial, size_t *count);
-void history_add(const struct touch *touch, stream_mark mark, uintptr_t stream);
+/* The last write to the block that may have left other values than the one before it; 0 if none is known. */
+stream_mark history_changed(uint32_t serial);
+/* Whether this part of the work writes again just what that one wrote. */
+bool history_is_repeat(const struct work *work, const struct touch *touch);
+void history_add(const struct work *work, const struct touch *touch, stream_mark mark, uintptr_t stream);
 
 #endif

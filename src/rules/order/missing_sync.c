@@ -1,11 +1,14 @@
 #include "src/rules/order/missing_sync.h"
 
 #include "src/model/in_flight.h"
+#include "src/model/order.h"
 #include "src/rules/finding_builder.h"
 #include "src/rules/host_fault.h"
+#include "src/rules/order/history.h"
 #include "src/rules/order/polling.h"
 #include "src/rules/order/timeline.h"
 #include "src/rules/order/wording.h"
+#include "src/site/program/demangle.h"
 
 /* What the host did too soon. */
 struct intrusion {
@@ -23,16 +26,19 @@ static const char *wait_for(struct call_context *context, uintptr_t stream) {
 
 /* The wait is missing after the work, which is also the one place that every mode can name. */
 static finding_id report(struct call_context *context, const struct queued_touch *pending, uintptr_t address,
-                         const struct intrusion *intrusion) {
+                         const char *variable, const struct intrusion *intrusion) {
     const struct touch *touch = &pending->touch;
-    const char *name = touch_pointer_name(touch);
+    const char *name = variable ? demangle_name(variable) : touch_pointer_name(touch);
     struct location at = location_of(address);
     struct finding finding;
     finding_begin(&finding, RULE_MISSING_SYNC, intrusion->severity, touch->stack, "%s may still be %s %s when %s",
                   touch_title(touch), touch->writes ? "writing" : "reading", quoted(name, "its buffer"),
                   intrusion->deed);
     finding_relate(&finding, "symptom", intrusion->stack, "%s", intrusion->remark);
-    if (!touch->serial && at.space != SPACE_HOST_HEAP && at.space != SPACE_HOST_STACK && at.space != SPACE_HOST_STATIC)
+    if (variable)
+        at.space = SPACE_MANAGED;
+    else if (!touch->serial && at.space != SPACE_HOST_HEAP && at.space != SPACE_HOST_STACK &&
+             at.space != SPACE_HOST_STATIC)
         at.space = SPACE_HOST;
     finding_draw(&finding, or_else(name, "the buffer"), 0, &at, true);
     finding_relate_history(&finding, name, &at);
@@ -50,7 +56,8 @@ static finding_id report(struct call_context *context, const struct queued_touch
 
 static void report_flight(struct call_context *context, const struct flight *flight,
                           const struct intrusion *intrusion) {
-    report(context, &(struct queued_touch){flight->touch, flight->mark, flight->stream}, flight->start, intrusion);
+    report(context, &(struct queued_touch){flight->touch, flight->mark, flight->stream}, flight->start,
+           flight->variable, intrusion);
 }
 
 RARE static void check_sources(struct call_context *context) {
@@ -92,7 +99,8 @@ void missing_sync_check_access(struct call_context *context) {
     bool is_like_flag = flight->touch.is_ordered || flight->end - flight->start <= WORK_FLAG_BYTES;
     bool may_clear_flag = is_like_flag && flight->touch.writes; /* that it saw before the trap was set */
     if ((!fault->is_write || may_clear_flag) && fault->context &&
-        polling_is_possible(caller->stack, access.pointer, is_like_flag))
+        polling_is_possible(caller->stack, flight->touch.stack,
+                            flight->variable ? demangle_name(flight->variable) : access.pointer, is_like_flag))
         return;
     const char *deed =
         text_intern_printf("host code %s %s", fault->is_write ? "writes" : "reads", quoted(access.access, "it"));
@@ -108,9 +116,23 @@ void missing_sync_report_free(struct call_context *context, const struct queued_
         return;
     const char *call = context->event->call;
     finding_id id = report(
-        context, pending, pending->touch.block_start,
+        context, pending, pending->touch.block_start, NULL,
         &(struct intrusion){text_intern_printf("%s frees it", call), context_stack(context),
                             text_intern_printf("%s does not wait before it frees a block from a pool", call),
                             "the block is freed; or free it with cudaFreeAsync on that stream", SEVERITY_WARNING});
     blame_set(context_stack(context), id, false);
+}
+
+bool missing_sync_check_registered(struct call_context *context, const struct allocation *registered) {
+    const struct queued_touch *pending = NULL;
+    size_t count = 0;
+    for (const struct queued_touch *use = history_of(registered->serial, &count); count; count--, use++)
+        if (streams_is_surely_pending(order_streams(), use->mark) && (!pending || use->mark > pending->mark))
+            pending = use;
+    if (pending && !blame_repeats(pending->touch.stack))
+        report(context, pending, registered->start, NULL,
+               &(struct intrusion){"the host frees it", context_stack(context),
+                                   "it is freed here, and still registered",
+                                   "the buffer is freed, and call cudaHostUnregister", SEVERITY_ERROR});
+    return pending != NULL;
 }

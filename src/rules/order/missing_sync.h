@@ -11,5 +11,7 @@ void missing_sync_check_sources(struct call_context *context);
 void missing_sync_check_access(struct call_context *context);
 /* The context's call frees a block from a pool, with no wait. */
 RARE void missing_sync_report_free(struct call_context *context, const struct queued_touch *pending);
+/* The host is freeing the block that this registration lies in. True if pending work uses it, which is reported. */
+bool missing_sync_check_registered(struct call_context *context, const struct allocation *registered);
 
 #endif

@@ -71,11 +71,32 @@ static bool is_in_waiting_loop(stack_id stack, bool is_like_flag) {
     return false;
 }
 
-bool polling_is_possible(stack_id stack, const char *pointer, bool is_like_flag) {
+static bool may_open_loop(const char *line) {
+    bool closes_loop = line[strspn(line, " \t")] == '}' && !has_word(line, "else");
+    return has_word(line, "for") || has_word(line, "do") || (has_word(line, "while") && !closes_loop) ||
+           has_word(line, "goto") || strstr(line, "[&") || strstr(line, "[=");
+}
+
+/* A loop that iterates until it converges queues the work again before each read, so it does not wait for it. */
+static bool follows_work_directly(const struct place *read, const struct place *work) {
+    bool is_in_same_function = read->file && work->file && strcmp(read->file, work->file) == 0 && read->function &&
+                               work->function && strcmp(read->function, work->function) == 0;
+    if (!is_in_same_function || !work->line || work->line >= read->line)
+        return false;
+    for (int number = work->line; number <= read->line; number++) {
+        const char *line = source_line(read, number);
+        if (!line || may_open_loop(line))
+            return false;
+    }
+    return true;
+}
+
+bool polling_is_possible(stack_id stack, stack_id work, const char *pointer, bool is_like_flag) {
     const struct place *place = stack_user_place(stack);
     if (!place->line || !source_line(place, place->line))
         return is_like_flag;
-    if (is_in_atomics_header(stack) || is_in_waiting_loop(stack, is_like_flag))
+    if (is_in_atomics_header(stack) ||
+        (is_in_waiting_loop(stack, is_like_flag) && !follows_work_directly(place, stack_user_place(work))))
         return true;
     const char *name = pointer ? last_name_in(pointer) : NULL;
     for (int number = place->line; number > 0 && number > place->line - MOST_LINES_BACK; number--) {

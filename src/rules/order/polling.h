@@ -5,8 +5,8 @@
 
 #include "src/site/program/stack.h"
 
-/* For a read at the top of `stack`, through `pointer`, which is null when unknown. Less will do if the bytes are
- * few, or are updated atomically. */
-bool polling_is_possible(stack_id stack, const char *pointer, bool is_like_flag);
+/* For a read at the top of `stack`, through `pointer`, which is null when unknown. `work` queued what is in flight.
+ * Less will do if the bytes are few, or are updated atomically. */
+bool polling_is_possible(stack_id stack, stack_id work, const char *pointer, bool is_like_flag);
 
 #endif

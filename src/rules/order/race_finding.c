@@ -87,6 +87,8 @@ void race_finding_word(struct call_context *context, const struct race *race, en
     stack_id stack = context_stack(context);
     if (race->earlier.stream == STREAM_PER_THREAD && race->later.stream == STREAM_PER_THREAD)
         earlier.stream = "another thread's default stream";
+    if (race->earlier.stream <= STREAM_LEGACY && race->later.stream <= STREAM_LEGACY)
+        earlier.stream = "another device's default stream";
     if (race->earlier.mark == race->later.mark) {
         word_branches(out, &earlier, &later, stack, severity);
         draw_block(out, race, later.pointer ? later.pointer : earlier.pointer);

@@ -29,6 +29,15 @@ static bool is_repeated_write(const struct touch *a, const struct touch *b) {
     return !a->reads && !b->reads && a->kind == b->kind && a->inputs == b->inputs;
 }
 
+/* Wherever an index that depends on data leads, it meets an access to the whole block. */
+static bool overlaps(const struct touch *a, const struct touch *b, struct byte_span *span) {
+    if (a->bytes.count && b->bytes.count)
+        return byte_runs_overlap(&a->bytes, &b->bytes, span);
+    const struct touch *known = a->bytes.count ? a : b;
+    *span = (struct byte_span){0, (size_t)known->bytes.width};
+    return known->is_whole;
+}
+
 COMMON static bool conflicts(const struct touch *a, const struct touch *b, struct byte_span *span) {
     if (!a->writes && !b->writes)
         return false;
@@ -36,8 +45,7 @@ COMMON static bool conflicts(const struct touch *a, const struct touch *b, struc
         *span = (struct byte_span){0};
         return true;
     }
-    return byte_runs_overlap(&a->bytes, &b->bytes, span) && !(a->is_ordered && b->is_ordered) &&
-           !is_repeated_write(a, b);
+    return overlaps(a, b, span) && !(a->is_ordered && b->is_ordered) && !is_repeated_write(a, b);
 }
 
 /* Copying out a counter that a kernel updates atomically is how progress is watched. */
@@ -47,6 +55,23 @@ static bool may_be_watching(const struct race *race) {
     const struct touch *other = earlier->is_ordered ? later : earlier;
     return (earlier->is_ordered || later->is_ordered) && other->kind == TOUCH_COPY &&
            other->bytes.width <= WORK_FLAG_BYTES;
+}
+
+/* Kernels raise one flag, or each calculate the border between their parts. Which values they store is not known. */
+static bool may_write_same_values(const struct race *race) {
+    const struct touch *a = &race->earlier.touch;
+    const struct touch *b = &race->later.touch;
+    if (a->kind != TOUCH_KERNEL || b->kind != TOUCH_KERNEL || a->reads || b->reads)
+        return false;
+    if (!a->bytes.count || !b->bytes.count)
+        return a->name == b->name;
+    if (!byte_runs_are_equal(&a->bytes, &b->bytes))
+        return a->name == b->name;
+    return a->bytes.count == 1 && a->bytes.width <= (int64_t)sizeof(int);
+}
+
+static bool may_be_meant(const struct race *race) {
+    return may_be_watching(race) || may_write_same_values(race);
 }
 
 static const struct touch *reader_of(const struct race *race) {
@@ -92,6 +117,20 @@ static void suspect_race(const struct race *race, finding_id finding) {
                                 is_raced_block ? race->span : (struct byte_span){0, SIZE_MAX}};
 }
 
+static const struct suspect *suspect_of(finding_id finding) {
+    for (const struct suspect *suspect = suspects; suspect < suspects + suspect_count; suspect++)
+        if (suspect->finding == finding)
+            return suspect;
+    return NULL;
+}
+
+static void bear_out(const struct suspect *suspect, stack_id stack, const char *title) {
+    finding_add_symptom(suspect->finding, suspect->severity, stack, "%s then uses the outcome", title);
+    report_release(suspect->finding, suspect->severity);
+    blame_set(suspect->stacks[0], suspect->finding, false);
+    blame_set(suspect->stacks[1], suspect->finding, false);
+}
+
 /* A loop meets the same two calls again, either way round, and one missing wait shows in several buffers. */
 RARE static void judge(struct call_context *context, const struct race *race) {
     stack_id earlier = race->earlier.touch.stack;
@@ -99,10 +138,12 @@ RARE static void judge(struct call_context *context, const struct race *race) {
     if (blame_repeats(earlier) || blame_repeats(later))
         return;
     bool is_proved = is_lifetime(&race->earlier.touch) || is_lifetime(&race->later.touch) ||
-                     (reaches_host_at_once(race) && !may_be_watching(race));
+                     (reaches_host_at_once(race) && !may_be_meant(race));
     finding_id held = blame_held(earlier) ? blame_held(earlier) : blame_held(later);
     if (held && !is_proved) {
         report_repeat(held);
+    } else if (suspect_of(held)) {
+        bear_out(suspect_of(held), later, touch_title(&race->later.touch));
     } else {
         struct finding finding;
         race_finding_word(context, race, severity_of(race), &finding);
@@ -112,7 +153,7 @@ RARE static void judge(struct call_context *context, const struct race *race) {
     blame_set(later, held, !is_proved);
     if (!is_proved && rule_options->strict)
         report_release(held, SEVERITY_WARNING);
-    if (!is_proved && !may_be_watching(race))
+    if (!is_proved && !may_be_meant(race))
         suspect_race(race, held);
 }
 
@@ -131,13 +172,6 @@ static bool replaces_spoilt(const struct suspect *suspect, const struct touch *t
         return false;
     return (size_t)touch->bytes.start <= suspect->span.start &&
            (suspect->span.end == SIZE_MAX || (size_t)byte_runs_end(&touch->bytes) >= suspect->span.end);
-}
-
-static void bear_out(const struct suspect *suspect, stack_id stack, const char *title) {
-    finding_add_symptom(suspect->finding, suspect->severity, stack, "%s then uses the outcome", title);
-    report_release(suspect->finding, suspect->severity);
-    blame_set(suspect->stacks[0], suspect->finding, false);
-    blame_set(suspect->stacks[1], suspect->finding, false);
 }
 
 /* The race is proved already, so a kernel whose reads are not known for certain is use enough. */
@@ -176,8 +210,25 @@ RARE static void review_suspects(struct call_context *context, const struct work
             suspects[i] = suspects[--suspect_count];
 }
 
+/* A timing loop does the same work again on each stream. A read that follows one of those writes gets the same values
+ * whenever the others land. */
+RARE static bool sees_same_values(const struct work *work, const struct touch *touch,
+                                  const struct queued_touch *earlier) {
+    stream_mark changed = history_changed(touch->serial);
+    if (earlier->mark < changed || is_lifetime(touch) || is_lifetime(&earlier->touch))
+        return false;
+    if (touch->writes)
+        return history_is_repeat(work, touch);
+    size_t count = 0;
+    for (const struct queued_touch *write = history_of(touch->serial, &count); count; count--, write++)
+        if (write->touch.writes && write->mark >= changed && is_repeated_write(&write->touch, &earlier->touch) &&
+            !streams_is_surely_unordered(order_streams(), write->mark))
+            return true;
+    return false;
+}
+
 /* Of several, the latest is the one to wait for. */
-COMMON static void check_touch(struct call_context *context, const struct touch *touch) {
+COMMON static void check_touch(struct call_context *context, const struct work *work, const struct touch *touch) {
     const struct streams *streams = order_streams();
     stream_mark mark = context->facts->mark;
     bool is_hosts = touch->kind == TOUCH_FREE && !context->event->is_async;
@@ -190,7 +241,7 @@ COMMON static void check_touch(struct call_context *context, const struct touch 
         if (is_on_own_lane || !conflicts(&earlier->touch, touch, &span) || (found && found->mark > earlier->mark))
             continue;
         if (is_hosts ? streams_is_surely_pending(streams, earlier->mark)
-                     : streams_is_surely_unordered(streams, earlier->mark)) {
+                     : streams_is_surely_unordered(streams, earlier->mark) && !sees_same_values(work, touch, earlier)) {
             found = earlier;
             found_span = span;
         }
@@ -206,11 +257,11 @@ COMMON static void check_work(struct call_context *context, const struct work *w
     if (suspect_count)
         review_suspects(context, work);
     for (const struct touch *touch = work->touches; touch < work->touches + work->count; touch++)
-        check_touch(context, touch);
+        check_touch(context, work, touch);
     if (!mark || !streams_is_surely_pending(order_streams(), mark))
         return;
     for (const struct touch *touch = work->touches; touch < work->touches + work->count; touch++)
-        history_add(touch, mark, context->event->stream);
+        history_add(work, touch, mark, context->event->stream);
     if (work->count)
         timeline_note_work(context, work->touches);
 }

@@ -23,7 +23,11 @@ static struct named_stream *named_streams;
 static struct site_table blames;
 
 const char *touch_title(const struct touch *touch) {
-    return touch->kind == TOUCH_KERNEL ? text_intern_printf("kernel `%s`", demangle_name(touch->name)) : touch->name;
+    if (touch->kind != TOUCH_KERNEL)
+        return touch->name;
+    const char *name = demangle_name(touch->name);
+    bool is_nvidias = text_starts_with(name, "cub::") || text_starts_with(name, "thrust::");
+    return is_nvidias ? "a kernel of Thrust or CUB" : text_intern_printf("kernel `%s`", name);
 }
 
 const char *touch_verb(const struct touch *touch) {

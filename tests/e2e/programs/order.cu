@@ -1,9 +1,13 @@
 // order SCENARIO [fixed]: one mistake of order, or its correct twin.
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
 #include <string>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -39,6 +43,21 @@ __global__ void raise_flag(volatile int *flag) {
 __global__ void await_flag(volatile int *flag) {
     while (!*flag) {
     }
+}
+
+__global__ void tally(int *bins, const int *in) {
+    atomicAdd(&bins[in[threadIdx.x] % 256], 1);
+}
+
+__managed__ int answer, table[COUNT];
+__managed__ volatile int is_finished;
+
+__global__ void set_answer() {
+    answer = 42;
+}
+
+__global__ void finish() {
+    is_finished = 1;
 }
 
 #define ON(stream) COUNT / 256, 256, 0, stream
@@ -323,6 +342,149 @@ static void read_after_fork() {
     seen[0] = pinned[7];
 }
 
+static void variable_read() {
+    set_answer<<<1, 1, 0, first>>>();
+    table[0] = 1;
+    wait_if_fixed(first);
+    seen[0] = answer;
+}
+
+static void variable_as_argument() {
+    produce<<<ON(first)>>>(table, 1);
+    wait_if_fixed(first);
+    seen[0] = table[7];
+}
+
+static void variable_as_signal() {
+    produce<<<ON(first)>>>(d_in, 1);
+    if (fixed) {
+        finish<<<1, 1, 0, first>>>();
+        for (int tries = 0; !is_finished && tries < 1000; tries++) // no kernel runs in a dry run
+            usleep(1000);
+    }
+    consume<<<ON(second)>>>(d_out, d_in);
+    fetch(d_out);
+}
+
+static void loop_until_converged() {
+    int *changes;
+    cudaMallocHost(&changes, sizeof(int));
+    do {
+        cudaMemcpyAsync(changes, d_in, sizeof(int), cudaMemcpyDeviceToHost, first);
+        wait_if_fixed(first);
+    } while (*changes);
+}
+
+static void bins_cleared_late() {
+    cudaMemsetAsync(d_out, 0, BYTES, first);
+    join_if_fixed(second, first);
+    tally<<<1, 256, 0, second>>>(d_out, d_in);
+    fetch(d_out);
+}
+
+// The twin is a timing loop, which gives each stream the same work.
+static void buffers_shared_by_chunks() {
+    int *results;
+    cudaMallocHost(&results, BYTES);
+    for (int chunk = 0; chunk < 4; chunk++) {
+        cudaStream_t stream = chunk % 2 ? second : first;
+        int start = fixed ? 0 : chunk * 256;
+        cudaMemcpyAsync(d_in, pinned + start, 256 * sizeof(int), cudaMemcpyHostToDevice, stream);
+        consume<<<1, 256, 0, stream>>>(d_out, d_in);
+        cudaMemcpyAsync(results + start, d_out, 256 * sizeof(int), cudaMemcpyDeviceToHost, stream);
+    }
+}
+
+static void small_source_rewritten() {
+    int *setting;
+    cudaMallocHost(&setting, sizeof(int));
+    for (int round = 0; round < 3; round++) {
+        *setting = fixed ? 1 : round;
+        cudaMemcpyAsync(d_in, setting, sizeof(int), cudaMemcpyHostToDevice, first);
+    }
+}
+
+static void registered_freed() {
+    int *values = (int *)calloc(1, BYTES);
+    cudaHostRegister(values, BYTES, 0);
+    cudaMemcpyAsync(d_in, values, BYTES, cudaMemcpyHostToDevice, first);
+    wait_if_fixed(first);
+    if (fixed)
+        cudaHostUnregister(values);
+    free(values);
+}
+
+static void written_as_vector() {
+    int file = fileno(tmpfile());
+    iovec piece = {pinned, BYTES};
+    download();
+    if (pwritev(file, &piece, 1, 0) != (ssize_t)BYTES)
+        exit(3);
+}
+
+static void sent_as_message() {
+    int ends[2];
+    iovec piece = {pinned, BYTES};
+    msghdr message = {nullptr, 0, &piece, 1};
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    download();
+    if (sendmsg(ends[0], &message, 0) != (ssize_t)BYTES)
+        exit(3);
+}
+
+static void refilled_at_random() {
+    cudaMemcpyAsync(d_in, pinned, BYTES, cudaMemcpyHostToDevice, first);
+    wait_if_fixed(first);
+    if (getrandom(pinned, 256, 0) != 256)
+        exit(3);
+}
+
+// The rest have no mistake.
+
+static void border_written_twice() {
+    produce<<<2, 256, 0, first>>>(d_out, 1);
+    produce<<<2, 256, 0, second>>>(d_out + 256, 1);
+    fetch(d_out);
+}
+
+static void copies_from_another_device() {
+    cudaSetDevice(1);
+    cudaMemcpy(d_in, seen, BYTES, cudaMemcpyHostToDevice);
+    cudaSetDevice(0);
+    consume<<<ON(nullptr)>>>(d_out, d_in);
+    cudaSetDevice(1);
+    cudaMemcpy(seen, d_out, BYTES, cudaMemcpyDeviceToHost);
+}
+
+static void show_progress(int = 0) {
+    seen[0] = *(volatile int *)pinned;
+}
+
+static void progress_with_signals_blocked() {
+    download();
+    std::thread([] {
+        sigset_t every;
+        sigfillset(&every);
+        pthread_sigmask(SIG_BLOCK, &every, nullptr);
+        show_progress();
+    }).join();
+}
+
+static void progress_in_handler() {
+    struct sigaction action = {};
+    action.sa_handler = show_progress;
+    sigfillset(&action.sa_mask);
+    sigaction(SIGUSR1, &action, nullptr);
+    download();
+    raise(SIGUSR1);
+}
+
+static void progress_with_faults_ignored() {
+    download();
+    signal(SIGSEGV, SIG_IGN);
+    show_progress();
+}
+
 int main(int argc, char **argv) {
 #define SCENARIO(name)                                                                                                 \
     { #name, name }
@@ -356,6 +518,22 @@ int main(int argc, char **argv) {
         SCENARIO(written_to_file),
         SCENARIO(refilled_from_file),
         SCENARIO(read_after_fork),
+        SCENARIO(variable_read),
+        SCENARIO(variable_as_argument),
+        SCENARIO(variable_as_signal),
+        SCENARIO(loop_until_converged),
+        SCENARIO(bins_cleared_late),
+        SCENARIO(buffers_shared_by_chunks),
+        SCENARIO(small_source_rewritten),
+        SCENARIO(registered_freed),
+        SCENARIO(written_as_vector),
+        SCENARIO(sent_as_message),
+        SCENARIO(refilled_at_random),
+        SCENARIO(border_written_twice),
+        SCENARIO(copies_from_another_device),
+        SCENARIO(progress_with_signals_blocked),
+        SCENARIO(progress_in_handler),
+        SCENARIO(progress_with_faults_ignored),
 #if CUDART_VERSION >= 13000
         SCENARIO(batch_source_freed),
 #endif
