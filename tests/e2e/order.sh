@@ -51,6 +51,7 @@ check_streams() {
     check small_source_rewritten missing-sync error 'reading .setting. when the host changes it'
     check registered_freed missing-sync error 'reading .values. when the host frees it'
     check_correct border_written_twice
+    check_correct two_kernels_timed
 }
 
 check_traps() {

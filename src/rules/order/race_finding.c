@@ -41,7 +41,7 @@ static void word_early_return(struct finding *finding, const struct side_words *
 
 static void word_missing_wait(struct finding *finding, const struct side_words *earlier, const struct side_words *later,
                               stack_id stack, enum severity severity) {
-    bool is_same_call = earlier->touch->stack == later->touch->stack;
+    bool is_same_call = call_identity(earlier->touch->stack) == call_identity(later->touch->stack);
     finding_begin(finding, RULE_STREAM_ORDER, severity, stack, "%s on %s without waiting for %s%s, which %s it on %s",
                   later->deed, later->stream, is_same_call ? "an earlier run of " : "", earlier->title,
                   touch_verb(earlier->touch), earlier->stream);

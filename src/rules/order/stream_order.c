@@ -95,7 +95,8 @@ static enum severity severity_of(const struct race *race) {
 }
 
 static bool is_party(const struct suspect *suspect, stack_id stack) {
-    return suspect->stacks[0] == stack || suspect->stacks[1] == stack;
+    stack_id call = call_identity(stack);
+    return call_identity(suspect->stacks[0]) == call || call_identity(suspect->stacks[1]) == call;
 }
 
 static void suspect_race(const struct race *race, finding_id finding) {

@@ -108,13 +108,45 @@ const char *stream_title(struct call_context *context, uintptr_t stream) {
     return named ? text_intern_printf("stream %u", named->number) : "a destroyed stream";
 }
 
+static bool have_same_callers(stack_id a, stack_id b) {
+    size_t a_count = 0;
+    size_t b_count = 0;
+    const struct place *a_places = stack_places(a, &a_count);
+    const struct place *b_places = stack_places(b, &b_count);
+    size_t a_depth = stack_user_depth(a);
+    size_t b_depth = stack_user_depth(b);
+    if (a_depth >= a_count || a_count - a_depth != b_count - b_depth)
+        return false;
+    while (a_depth < a_count && finding_same_place(&a_places[a_depth], &b_places[b_depth])) {
+        a_depth++;
+        b_depth++;
+    }
+    return a_depth == a_count;
+}
+
+stack_id call_identity(stack_id stack) {
+    enum { MOST_COMPARED = 256 };
+    static struct site_table identities;
+    static stack_id distinct[MOST_COMPARED];
+    static size_t count;
+    stack_id *identity = site_table_record(&identities, stack, sizeof *identity);
+    for (size_t i = 0; stack && i < count && !*identity; i++)
+        if (have_same_callers(distinct[i], stack))
+            *identity = distinct[i];
+    if (stack && !*identity && count < MOST_COMPARED)
+        distinct[count++] = stack;
+    if (!*identity)
+        *identity = stack;
+    return *identity;
+}
+
 void blame_set(stack_id stack, finding_id finding, bool is_held) {
-    struct blame *blame = site_table_record(&blames, stack, sizeof *blame);
+    struct blame *blame = site_table_record(&blames, call_identity(stack), sizeof *blame);
     *blame = (struct blame){finding, is_held};
 }
 
 bool blame_repeats(stack_id stack) {
-    const struct blame *blame = site_table_find(&blames, stack);
+    const struct blame *blame = site_table_find(&blames, call_identity(stack));
     if (!blame || !blame->finding || blame->is_held)
         return false;
     report_repeat(blame->finding);
@@ -122,6 +154,6 @@ bool blame_repeats(stack_id stack) {
 }
 
 finding_id blame_held(stack_id stack) {
-    const struct blame *blame = site_table_find(&blames, stack);
+    const struct blame *blame = site_table_find(&blames, call_identity(stack));
     return blame && blame->is_held ? blame->finding : 0;
 }

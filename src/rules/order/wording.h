@@ -27,4 +27,8 @@ void blame_set(stack_id stack, finding_id finding, bool is_held);
 bool blame_repeats(stack_id stack);
 finding_id blame_held(stack_id stack);
 
+/* One of the stacks that lead through the same places of the program. A stack also has ptrguard's own frames, which
+ * differ at a kernel's first launch. */
+stack_id call_identity(stack_id stack);
+
 #endif

@@ -447,6 +447,13 @@ static void border_written_twice() {
     fetch(d_out);
 }
 
+static void two_kernels_timed() {
+    for (int round = 0; round < 3; round++) {
+        consume<<<ON(first)>>>(d_in, d_in);
+        tally<<<1, 256, 0, second>>>(d_in, managed);
+    }
+}
+
 static void copies_from_another_device() {
     cudaSetDevice(1);
     cudaMemcpy(d_in, seen, BYTES, cudaMemcpyHostToDevice);
@@ -530,6 +537,7 @@ int main(int argc, char **argv) {
         SCENARIO(sent_as_message),
         SCENARIO(refilled_at_random),
         SCENARIO(border_written_twice),
+        SCENARIO(two_kernels_timed),
         SCENARIO(copies_from_another_device),
         SCENARIO(progress_with_signals_blocked),
         SCENARIO(progress_in_handler),
