@@ -4,14 +4,14 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
 enum { THREAD_SLOTS = 64 };
 
 static _Atomic pthread_t holder;
-static atomic_bool is_enabled, is_armed;
+static atomic_bool is_enabled, is_armed, is_given_up;
+static bool (*thread_catches_faults)(void);
 static struct trap wanted[TRAPS_MOST];
 static size_t wanted_count, suspensions;
 static _Atomic uint64_t lifts, lapses;
@@ -34,7 +34,7 @@ static void protect(const struct trap *trap, int protection) {
 
 /* Where two overlap, the stricter comes last. */
 static void arm(void) {
-    if (is_armed || suspensions || !wanted_count)
+    if (is_armed || is_given_up || suspensions || !wanted_count)
         return;
     is_armed = true;
     for (int catches_reads = 0; catches_reads <= 1; catches_reads++)
@@ -52,13 +52,25 @@ static void lift(void) {
     is_armed = false;
 }
 
-void traps_enable(void) {
+void traps_enable(bool (*catches_faults)(void)) {
+    thread_catches_faults = catches_faults;
     is_enabled = true;
 }
 
+void traps_give_up(void) {
+    if (!is_enabled)
+        return;
+    is_given_up = true;
+    if (holder == pthread_self())
+        return;
+    take_lock();
+    lapses += is_armed;
+    lift();
+    release_lock();
+}
+
 bool traps_are_usable(void) {
-    sigset_t blocked;
-    return is_enabled && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGSEGV);
+    return is_enabled && !is_given_up && thread_catches_faults();
 }
 
 static bool are_wanted(const struct trap *traps, size_t count) {
@@ -76,7 +88,7 @@ void traps_set(const struct trap *traps, size_t count) {
         memcpy(wanted, traps, count * sizeof *traps);
         wanted_count = count;
     }
-    lapses += count && suspensions;
+    lapses += count && (suspensions || is_given_up);
     arm();
     release_lock();
 }

@@ -16,8 +16,10 @@ struct trap {
     bool catches_reads;
 };
 
-void traps_enable(void);
-/* False unless they are enabled, and the calling thread could take the fault. Makes a system call. */
+void traps_enable(bool (*catches_faults)(void));
+/* Lifts them for good, since a fault could now kill the program. Safe in a signal handler. */
+void traps_give_up(void);
+/* False unless they are enabled, and the calling thread could take the fault. Makes system calls. */
 bool traps_are_usable(void);
 
 /* Replaces all of them, and arms them unless they are suspended. */

@@ -20,6 +20,9 @@ struct footprint_kernel {
     const struct parameter_place *parameters; /* among the packed arguments */
     size_t parameter_count;
     bool (*is_users_file)(const char *path); /* chooses among the lines that an access was inlined at */
+    /* Optional. The word of the packed arguments in which launches give this variable's address, or -1. */
+    int (*word_of_variable)(void *context, const struct ptx_symbol *variable);
+    void *context;
 };
 
 struct footprint_launch {

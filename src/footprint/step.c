@@ -42,6 +42,16 @@ static term_id register_operand(struct walker *walker, const struct ptx_operand 
 
 static term_id named_operand(struct walker *walker, const struct ptx_operand *operand) {
     enum ptx_space space = ptx_variable_space(walker->kernel->program, operand->name);
+    const struct footprint_kernel *kernel = walker->kernel;
+    bool is_asked = space == PTX_GLOBAL && kernel->word_of_variable;
+    const struct ptx_symbol *variable = is_asked ? ptx_resolve(kernel->program, PTX_ANY_UNIT, operand->name) : NULL;
+    int word = variable ? kernel->word_of_variable(kernel->context, variable) : -1;
+    if (word >= 0) {
+        struct term start = {
+            .kind = TERM_ARGUMENT, .bits = 64, .number = (uint64_t)word * WORD_BYTES, .words = (uint64_t)1 << word};
+        return term_calculate(walker->terms, PTX_ADD, unsigned_type(64), term_make(walker->terms, &start),
+                              term_number(walker->terms, operand->number));
+    }
     return step_unknown(walker, 64, space == PTX_SHARED ? IN_SHARED : space == PTX_GENERIC ? 0 : IN_VARIABLE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "src/base/bits.h"
 #include "src/base/peek.h"
+#include "src/model/managed_variables.h"
 #include "src/model/order.h"
 #include "src/model/world.h"
 
@@ -66,10 +67,10 @@ static bool is_padding(uintptr_t start, uintptr_t end) {
 }
 
 /* Only pages with no byte that the host may use, so that a correct program never faults and its system calls work. */
-static struct trap trap_for(const struct flight *flight, const struct allocation *block) {
+static struct trap trap_for(const struct flight *flight, uintptr_t block_end) {
     uintptr_t start = flight->start + -flight->start % TRAP_PAGE;
     uintptr_t end = flight->end + -flight->end % TRAP_PAGE;
-    if (flight->end != block->start + block->size || !is_padding(flight->end, end))
+    if (flight->end != block_end || !is_padding(flight->end, end))
         end = flight->end - flight->end % TRAP_PAGE;
     return start < end ? (struct trap){start, end, flight->touch.writes} : (struct trap){0};
 }
@@ -86,24 +87,47 @@ static void keep(struct flight *flight) {
     *slot = *flight;
 }
 
-static void watch_touch(const struct call_facts *facts, const struct touch *touch) {
-    const struct allocation *block = registry_live_at(touch->block_start);
+/* The host is meant to watch what is volatile. */
+static bool can_be_watched(const struct touch *touch) {
     bool is_access = touch->kind != TOUCH_ALLOCATE && touch->kind != TOUCH_FREE;
     bool is_volatile = touch->is_ordered && !(touch->reads && touch->writes);
-    if (!block || !is_access || is_volatile || touch->bytes.count != 1)
+    return is_access && !is_volatile && touch->bytes.count == 1;
+}
+
+static struct flight flight_of(const struct call_facts *facts, const struct touch *touch) {
+    return (struct flight){.touch = *touch,
+                           .start = touch->block_start + (size_t)touch->bytes.start,
+                           .end = touch->block_start + (size_t)byte_runs_end(&touch->bytes),
+                           .mark = facts->mark,
+                           .stream = facts->event->stream};
+}
+
+static void watch_variable(struct call_facts *facts, const struct touch *touch,
+                           const struct managed_variable *variable) {
+    if (!can_be_watched(touch))
         return;
-    struct flight flight = {.touch = *touch,
-                            .start = block->start + (size_t)touch->bytes.start,
-                            .end = block->start + (size_t)byte_runs_end(&touch->bytes),
-                            .mark = facts->mark,
-                            .stream = facts->event->stream,
-                            .is_cudas = block->allocator == MEMORY_PINNED || block->allocator == MEMORY_MANAGED};
+    struct flight flight = flight_of(facts, touch);
+    flight.variable = variable->name;
+    flight.trap = trap_for(&flight, variable->start + variable->size);
+    if (flight.trap.end)
+        keep(&flight);
+}
+
+static void watch_touch(const struct call_facts *facts, const struct touch *touch) {
+    const struct allocation *block = registry_live_at(touch->block_start);
+    if (!block || !can_be_watched(touch))
+        return;
+    struct flight flight = flight_of(facts, touch);
+    flight.is_cudas = block->allocator == MEMORY_PINNED || block->allocator == MEMORY_MANAGED;
     if (flight.is_cudas && traps_are_usable())
-        flight.trap = trap_for(&flight, block);
+        flight.trap = trap_for(&flight, block->start + block->size);
     /* Reading managed memory would move it. */
     bool is_pinned = block->allocator == MEMORY_PINNED || block->allocator == MEMORY_REGISTERED;
     if (is_pinned && !touch->writes && !may_be_written_by_device(block->serial))
         flight.has_sample = take_sample(&flight, flight.sample);
+    /* A sample of every byte tells a new value from the same one written again, which a trap cannot. */
+    if (flight.has_sample && flight.end - flight.start <= sizeof flight.sample)
+        flight.trap = (struct trap){0};
     if (flight.has_sample || flight.trap.end)
         keep(&flight);
 }
@@ -142,11 +166,14 @@ static bool is_due(struct call_facts *facts) {
 COMMON void in_flight_add(struct call_facts *facts, const struct work *work) {
     if (work->shared_write_count || work->writes_shared_unseen)
         note_writers(work, facts->mark);
-    bool uses_host_memory = reads_pageable_late(facts);
+    bool may_use_variables = facts->accesses && managed_variables_exist();
+    bool uses_host_memory = may_use_variables || reads_pageable_late(facts);
     for (size_t i = 0; i < work->count; i++)
         uses_host_memory |= work->touches[i].is_shared;
     if (!uses_host_memory || !streams_is_surely_pending(order_streams(), facts->mark) || !is_due(facts))
         return;
+    if (may_use_variables && traps_are_usable())
+        managed_variables_each_touch(facts, watch_variable);
     if (reads_pageable_late(facts))
         watch_pageable_source(facts);
     for (const struct touch *touch = work->touches; touch < work->touches + work->count; touch++)
@@ -166,6 +193,13 @@ bool in_flight_traps_reads(const struct shared_write *write) {
         if (flight->touch.serial == write->serial && flight->trap.catches_reads && covers)
             return true;
     }
+    return false;
+}
+
+bool in_flight_traps_variable(stream_mark mark) {
+    for (const struct flight *flight = flights; flight < flights + flight_count; flight++)
+        if (flight->variable && flight->mark == mark && flight->trap.catches_reads)
+            return true;
     return false;
 }
 

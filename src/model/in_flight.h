@@ -10,7 +10,8 @@
 enum { FLIGHT_SAMPLE_WORDS = 16 };
 
 struct flight {
-    struct touch touch; /* with no serial for pageable memory */
+    struct touch touch;   /* with no serial for pageable memory or a variable */
+    const char *variable; /* the mangled name of a managed one; else null */
     uintptr_t start, end;
     stream_mark mark;
     uintptr_t stream;

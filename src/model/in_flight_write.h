@@ -10,6 +10,8 @@ void in_flight_add(struct call_facts *facts, const struct work *work);
 void in_flight_drop_samples(uint32_t serial);
 /* Whether a trap would show the host reading any of these bytes. */
 bool in_flight_traps_reads(const struct shared_write *write);
+/* Whether one would show it reading a managed variable that this work writes. */
+bool in_flight_traps_variable(stream_mark mark);
 /* Whether a trap on something as small as a flag has been lifted, so that a poll may have gone unseen. */
 bool in_flight_may_have_been_polled(void);
 /* Forgets what may be complete, and sets the traps of the rest. */

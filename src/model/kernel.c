@@ -108,10 +108,16 @@ struct ptx_program *kernel_ptx(struct kernel *kernel) {
     return image_ptx(kernel->image, gpu);
 }
 
+static int note_variable(void *context, const struct ptx_symbol *variable) {
+    struct kernel *kernel = context;
+    kernel->names_managed_variable |= variable->is_managed;
+    return -1;
+}
+
 RARE static struct footprint *sum_up(struct kernel *kernel) {
     static struct parameter_place places[KERNEL_MOST_PARAMETERS];
-    struct footprint_kernel code = {kernel_ptx(kernel), kernel->mangled_name, places, kernel->parameter_count,
-                                    ownership_file_is_users};
+    struct footprint_kernel code = {kernel_ptx(kernel),      kernel->mangled_name, places, kernel->parameter_count,
+                                    ownership_file_is_users, note_variable,        kernel};
     for (size_t i = 0; i < kernel->parameter_count; i++)
         places[i] = kernel->parameters[i].place;
     return code.program ? footprint_create(&code) : NULL;

@@ -32,8 +32,9 @@ struct kernel_words {
 struct kernel {
     const char *mangled_name;
     bool has_signature;
-    bool has_unreadable_ptx; /* as against none; known once kernel_ptx has been asked */
-    bool is_summed_up;       /* whether or not that gave a footprint */
+    bool has_unreadable_ptx;     /* as against none; known once kernel_ptx has been asked */
+    bool is_summed_up;           /* whether or not that gave a footprint */
+    bool names_managed_variable; /* known once it is summed up */
     uint64_t launches;
     struct footprint *footprint;
     struct kernel_words pointers; /* those of the words that are declared as pointers */

@@ -32,6 +32,8 @@ libanalysis_la_SOURCES += \
 	src/model/launch_history.h \
 	src/model/location.c \
 	src/model/location.h \
+	src/model/managed_variables.c \
+	src/model/managed_variables.h \
 	src/model/missing_results.c \
 	src/model/missing_results.h \
 	src/model/order.c \

@@ -34,6 +34,18 @@ struct peers {
     bool (*is_shut_out)(uintptr_t address, enum memory_kind allocator, int *owner);
 };
 
+struct managed_variable {
+    const char *name; /* mangled */
+    uintptr_t start;
+    size_t size;
+};
+
+struct managed_variables {
+    bool (*exist)(void);
+    /* The only one of that name, or with no name the one that holds the address. */
+    bool (*find)(const char *name, uintptr_t address, struct managed_variable *out);
+};
+
 struct world {
     bool (*heap_find)(uintptr_t address, struct heap_block *out);
     bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
@@ -48,6 +60,7 @@ struct world {
     void (*heap_watch)(uintptr_t start);
     const struct device *device;
     const struct peers *peers;
+    const struct managed_variables *managed_variables; /* null on a GPU */
 };
 
 /* Filled in once, before the first event. */

@@ -13,7 +13,9 @@ exported() {
     printf '%s\n' malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
         malloc_usable_size sigaction signal bsd_signal sysv_signal __sysv_signal _exit _Exit quick_exit \
         pthread_create InitializeInjection __gmon_start__ __asan_default_options ptrguard_driver_function \
-        write pwrite pwrite64 writev send read pread pread64 readv recv fwrite fwrite_unlocked fread fread_unlocked
+        write pwrite pwrite64 writev send read pread pread64 readv recv fwrite fwrite_unlocked fread fread_unlocked \
+        pwritev pwritev64 preadv preadv64 sendto recvfrom sendmsg recvmsg getrandom sigprocmask pthread_sigmask \
+        timer_create
 } | sort >"$work/expected"
 exported "$lib" | diff "$work/expected" - || fail "the front's exports differ"
 

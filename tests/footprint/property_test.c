@@ -209,8 +209,8 @@ static unsigned try_kernel(const struct build *build, const char *name, void (*c
     const struct exec_kernel *kernel = exec_module_kernel(build->module, name, &why);
     assert_non_null(kernel);
     const struct exec_kernel_needs *needs = exec_kernel_needs(kernel);
-    struct footprint *footprint = footprint_create(
-        &(struct footprint_kernel){build->analysed, name, needs->parameters, needs->parameter_count, is_users_file});
+    struct footprint *footprint = footprint_create(&(struct footprint_kernel){
+        build->analysed, name, needs->parameters, needs->parameter_count, .is_users_file = is_users_file});
     if (!footprint)
         fail_msg("seed %" PRIu64 ": %s has no footprint", seed, name);
     unsigned finished = 0;
