@@ -41,6 +41,12 @@ static struct affine argument(const struct footprint_launch *launch, const struc
     return value;
 }
 
+static struct affine nonzero(const struct footprint_launch *launch, const struct term *term) {
+    uint64_t number = 0;
+    memcpy(&number, launch->arguments + term->number, term->operation / 8);
+    return affine_number(term_is_nonzero(number));
+}
+
 /* A predicate may have been given what was made for a wider register. */
 static struct affine truth_of(struct evaluator *evaluator, term_id id, unsigned depth) {
     const struct affine *value = value_of(evaluator, id, depth);
@@ -110,6 +116,7 @@ static struct affine work_out(struct evaluator *evaluator, const struct term *te
     case TERM_NUMBER:
     case TERM_PLACE: return affine_number((int64_t)term->number);
     case TERM_ARGUMENT: return argument(evaluator->launch, term);
+    case TERM_NONZERO: return nonzero(evaluator->launch, term);
     case TERM_SPECIAL: return special(evaluator, term->number);
     case TERM_COUNTER: return along(&evaluator->box, AXIS_COUNTER + term->number - 1);
     case TERM_ALIAS: return *value_of(evaluator, term->operands[0], depth);

@@ -9,6 +9,7 @@
 struct destiny {
     term_id when[FATE_USED + 1]; /* NO_TERM for never */
     uint64_t stored_into;
+    bool is_acted_on; /* it decides a branch or an address, or goes out of sight */
     bool is_pending;
 };
 
@@ -31,9 +32,13 @@ static void add_fate(struct pass *pass, term_id id, enum value_fate fate, term_i
     destiny->is_pending = true;
 }
 
-static void add_targets(struct pass *pass, term_id id, uint64_t words) {
-    pass->of[id].is_pending |= (words & ~pass->of[id].stored_into) != 0;
-    pass->of[id].stored_into |= words;
+static void add_targets(struct pass *pass, term_id id, uint64_t words, bool is_acted_on) {
+    struct destiny *destiny = &pass->of[id];
+    if (!may_hold_data(pass, id))
+        return;
+    destiny->is_pending |= (words & ~destiny->stored_into) || (is_acted_on && !destiny->is_acted_on);
+    destiny->stored_into |= words;
+    destiny->is_acted_on |= is_acted_on;
 }
 
 /* Masks and shifts pack fields, of which some may never have been set. */
@@ -51,6 +56,22 @@ static bool moves_bits(const struct term *term, size_t operand) {
     }
 }
 
+/* When the operand shows in the result. A factor does not if the other is zero, as in `alpha * x + beta * y`. */
+static term_id when_chosen(struct terms *terms, const struct term *term, size_t operand) {
+    if (term->kind == TERM_SELECTION && operand > 0)
+        return operand == 1 ? term->operands[0] : term_not(terms, term->operands[0]);
+    bool is_product = (term->kind == TERM_UNKNOWN || term->kind == TERM_CALCULATION) && term->operation == PTX_MULTIPLY;
+    if (!is_product || operand > 1)
+        return TERM_TRUE;
+    struct term other = terms->items[term->operands[1 - operand]];
+    if (other.kind == TERM_UNKNOWN && other.operation == PTX_CONVERT)
+        other = terms->items[other.operands[0]];
+    if (other.kind != TERM_ARGUMENT || other.bits < 32)
+        return TERM_TRUE;
+    return term_make(terms,
+                     &(struct term){.kind = TERM_NONZERO, .bits = 1, .operation = other.bits, .number = other.number});
+}
+
 static void pass_back(struct pass *pass, term_id id) {
     struct term term = pass->terms->items[id];
     struct destiny destiny = pass->of[id];
@@ -59,10 +80,8 @@ static void pass_back(struct pass *pass, term_id id) {
         term_id operand = term.operands[i];
         if (!may_hold_data(pass, operand))
             continue;
-        term_id chosen = TERM_TRUE;
-        if (term.kind == TERM_SELECTION && i > 0)
-            chosen = i == 1 ? term.operands[0] : term_not(pass->terms, term.operands[0]);
-        add_targets(pass, operand, destiny.stored_into);
+        term_id chosen = when_chosen(pass->terms, &term, i);
+        add_targets(pass, operand, destiny.stored_into, destiny.is_acted_on);
         for (enum value_fate fate = FATE_MOVED; fate <= FATE_USED; fate++) {
             term_id when = destiny.when[fate];
             if (when && chosen != TERM_TRUE)
@@ -77,19 +96,29 @@ static void add_end(struct pass *pass, struct sink sink, uint64_t words) {
     if (!may_hold_data(pass, sink.term))
         return;
     add_fate(pass, sink.term, sink.fate, sink.when, false);
-    add_targets(pass, sink.term, words);
+    add_targets(pass, sink.term, words, words == UINT64_MAX);
+}
+
+/* A branch bears only on the stores that it guards, or whose values it chooses. */
+static void add_sink(struct pass *pass, struct sink sink) {
+    bool is_branch = sink.fate == FATE_USED && pass->terms->items[sink.term].bits == 1;
+    add_end(pass, sink, is_branch ? 0 : UINT64_MAX);
+    add_targets(pass, is_branch ? sink.term : sink.when, is_branch ? 0 : UINT64_MAX, true);
 }
 
 static void add_ends(struct pass *pass, const struct walker *walker) {
     const struct summary *summary = walker->summary;
     for (size_t i = 0; i < walker->sink_count; i++)
-        add_end(pass, walker->sinks[i], UINT64_MAX);
+        add_sink(pass, walker->sinks[i]);
     for (size_t i = 0; i < summary->access_count; i++) {
         const struct summary_access *access = &summary->accesses[i];
         enum value_fate fate = access->own_fate == FATE_USED ? FATE_USED : FATE_MOVED;
         add_end(pass, (struct sink){access->address, access->reached, FATE_USED}, UINT64_MAX);
-        if (!(pass->terms->items[access->address].origins & (IN_FRAME | IN_SHARED)))
-            add_end(pass, (struct sink){access->stored, access->reached, fate}, summary_pointers_of(summary, access));
+        if (pass->terms->items[access->address].origins & (IN_FRAME | IN_SHARED))
+            continue;
+        add_end(pass, (struct sink){access->stored, access->reached, fate}, summary_pointers_of(summary, access));
+        if (access->site.writes)
+            add_targets(pass, access->reached, summary_pointers_of(summary, access), false);
     }
 }
 
@@ -129,7 +158,7 @@ void fate_find(struct walker *walker) {
         access->fate_when[FATE_STAGED] = stage_counts ? destiny->when[FATE_STAGED] : NO_TERM;
         access->stored_into = is_pending ? UINT64_MAX : destiny->stored_into;
         /* Whoever acts on an ordered read may be waiting for someone else's write. */
-        summary->may_communicate |= access->site.is_ordered && access->site.reads && destiny->stored_into == UINT64_MAX;
+        summary->may_communicate |= access->site.is_ordered && access->site.reads && destiny->is_acted_on;
         if (access->own_fate == FATE_USED) {
             access->fate_when[FATE_USED] = TERM_TRUE;
             access->stored_into |= summary_pointers_of(summary, access);

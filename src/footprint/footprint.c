@@ -16,9 +16,15 @@ enum {
     CREDIT_FOR_A_LAUNCH = 1,
 };
 
+/* A bit for each word whose lower or upper half is a factor other than zero. */
+struct factors {
+    uint64_t lower, upper;
+};
+
 struct answer {
     uint32_t grid[3], block[3];
     uint64_t pointers;
+    struct factors factors;
     uint64_t deciding; /* the words whose values are in `words` */
     struct footprint_view view;
     uint64_t words[];
@@ -68,7 +74,20 @@ static uint64_t word_at(const struct footprint_launch *launch, uint64_t words) {
     return value;
 }
 
-static bool answers(const struct answer *answer, const struct footprint_launch *launch) {
+/* A step size or a rate may change with every launch, and must not make each a new kind. */
+static struct factors factors_of(const struct summary *summary, const struct footprint_launch *launch) {
+    struct factors factors = {0};
+    for (uint64_t words = summary->factor_words; words; words &= words - 1) {
+        uint64_t value = word_at(launch, words);
+        factors.lower |= term_is_nonzero((uint32_t)value) ? words & -words : 0;
+        factors.upper |= term_is_nonzero(value >> 32) ? words & -words : 0;
+    }
+    return factors;
+}
+
+static bool answers(const struct answer *answer, const struct footprint_launch *launch, struct factors factors) {
+    if (answer->factors.lower != factors.lower || answer->factors.upper != factors.upper)
+        return false;
     if (answer->pointers != launch->pointers || memcmp(answer->grid, launch->grid, sizeof answer->grid) != 0 ||
         memcmp(answer->block, launch->block, sizeof answer->block) != 0)
         return false;
@@ -140,12 +159,14 @@ COMMON const struct footprint_view *footprint_of(struct footprint *footprint, co
     struct answer **kept = footprint->answers;
     if (footprint->credit < FIRST_CREDIT)
         footprint->credit += CREDIT_FOR_A_LAUNCH;
+    struct factors factors = factors_of(&footprint->summary, launch);
     for (size_t i = 0; i < MOST_ANSWERS && kept[i]; i++)
-        if (answers(kept[i], launch))
+        if (answers(kept[i], launch, factors))
             return &kept[i]->view;
     if (footprint->credit <= 0 || !runs_as_launched(&footprint->shape, launch))
         return rough_view(footprint, launch);
     struct answer *answer = solve(footprint, launch, MOST_STEPS);
+    answer->factors = factors;
     free(kept[MOST_ANSWERS - 1]);
     memmove((void *)(kept + 1), (void *)kept, (MOST_ANSWERS - 1) * sizeof(struct answer *));
     kept[0] = answer;

@@ -39,6 +39,8 @@ struct offset_range {
 
 struct footprint_pointer {
     struct offset_range may_read, may_write;
+    /* A read whose value may be calculated with, if nothing but atomic sums and the like writes here; else null. */
+    const struct access_site *possible_use;
 };
 
 struct footprint_access {

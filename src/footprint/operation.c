@@ -147,6 +147,12 @@ static struct affine bitwise(const struct box *box, const struct term *term, con
         affine_add(&first, &second, 1);
         return first;
     }
+    /* The compiler negates a scaled index by flipping all its bits above the scale. */
+    struct affine kept = affine_number(integer_extend(~(uint64_t)second.start, term->bits, false));
+    if (term->operation == PTX_XOR && affine_is_constant(b) && fits_below(box, &kept, &first)) {
+        affine_add(&second, &first, -1);
+        return second;
+    }
     uint64_t most = (uint64_t)(affine_range(box, &first).most | affine_range(box, &second).most | 1);
     return affine_between(0, UINT64_MAX >> __builtin_clzll(most), affine_advice_for_constants(a, b));
 }

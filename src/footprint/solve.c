@@ -25,6 +25,7 @@ struct solver {
     struct summary *summary;
     struct evaluator evaluator;
     struct solution *out;
+    uint64_t overwritten; /* the words that have no `possible_use` */
 };
 
 static uint64_t pointers_of(const struct solver *solver, const struct summary_access *access) {
@@ -47,13 +48,15 @@ static void note_may(struct solver *solver, const struct summary_access *access,
         widen(&solver->out->by_word[word].may_read, range);
     if (access->site.writes)
         widen(&solver->out->by_word[word].may_write, range);
+    if (access->site.writes && access->own_fate != FATE_USED)
+        solver->overwritten |= (uint64_t)1 << word;
 }
 
 static void note_may_anywhere(struct solver *solver, const struct summary_access *access) {
     struct footprint_view *view = &solver->out->view;
     uint64_t pointers = pointers_of(solver, access);
     bool is_stored = pointers & FOOTPRINT_ANY_POINTER;
-    bool is_astray = !pointers && !access->has_other_home;
+    bool is_astray = (!pointers && !access->has_other_home) || (is_stored && solver->summary->has_managed_variable);
     view->reads_stored |= is_stored && access->site.reads;
     view->writes_stored |= is_stored && access->site.writes;
     view->reads_anything |= is_astray && access->site.reads;
@@ -87,6 +90,13 @@ static enum value_fate fate_of(struct solver *solver, const struct summary_acces
         *advice = advice_better(*advice, holds->advice);
     }
     return FATE_UNKNOWN;
+}
+
+static bool may_have_fate(struct solver *solver, const struct summary_access *access, enum value_fate least) {
+    for (enum value_fate fate = least; fate <= FATE_USED; fate++)
+        if (access->fate_when[fate] && !is_false(evaluate(&solver->evaluator, access->fate_when[fate])))
+            return true;
+    return false;
 }
 
 static bool is_in_first_round(const struct box *box, unsigned level, struct advice *advice) {
@@ -124,12 +134,23 @@ static void note_sure(struct solver *solver, const struct summary_access *access
                                     .word = offset ? offset->base - 1U : (unsigned)__builtin_ctzll(pointers)};
     if (access->site.reads) {
         sure.fate = fate_of(solver, access, &unused);
-        sure.stored_into = access->stored_into;
+        bool is_dropped = access->fate_when[FATE_USED] && !may_have_fate(solver, access, FATE_MOVED);
+        sure.stored_into = is_dropped ? 0 : access->stored_into;
         sure.written_before = access->written_before;
         if (!is_in_first_round(box, access->level, &unused))
             sure.written_before |= access->written_in_earlier_rounds;
     }
     runs_add(&solver->out->sure, sure, box, offset && !offset->slack ? offset : NULL);
+}
+
+static void note_possible_use(struct solver *solver, const struct summary_access *access) {
+    uint64_t pointers = pointers_of(solver, access);
+    bool has_one_pointer = __builtin_popcountll(pointers) == 1 && pointers != FOOTPRINT_ANY_POINTER;
+    if (!has_one_pointer || !access->site.reads || access->has_other_home)
+        return;
+    const struct access_site **site = &solver->out->by_word[__builtin_ctzll(pointers)].possible_use;
+    if ((!*site || access->site.writes) && may_have_fate(solver, access, FATE_STAGED))
+        *site = &access->site;
 }
 
 static void note_access(struct solver *solver, const struct summary_access *access, const struct task *task,
@@ -140,6 +161,7 @@ static void note_access(struct solver *solver, const struct summary_access *acce
         note_sure(solver, access, is_near ? &offset : NULL);
     if (task->is_sample)
         return;
+    note_possible_use(solver, access);
     if (!is_near) {
         note_may_anywhere(solver, access);
         return;
@@ -234,7 +256,7 @@ size_t solve_launch(struct summary *summary, const struct footprint_launch *laun
                     struct solution *out) {
     enum { LEAST_SHARE = 4 };
     static struct group group;
-    struct solver solver = {summary, {.terms = &summary->terms, .launch = launch}, out};
+    struct solver solver = {summary, {.terms = &summary->terms, .launch = launch}, out, 0};
     out->view =
         (struct footprint_view){.escaping = summary->escaping_words & (launch->pointers | FOOTPRINT_ANY_POINTER),
                                 .reads_anything = summary->reads_anything,
@@ -251,5 +273,7 @@ size_t solve_launch(struct summary *summary, const struct footprint_launch *laun
         else
             solve_group(&solver, &group, steps + (most_steps - steps) / LEAST_SHARE);
     }
+    for (uint64_t words = solver.overwritten; words; words &= words - 1)
+        out->by_word[__builtin_ctzll(words)].possible_use = NULL;
     return solver.evaluator.steps;
 }

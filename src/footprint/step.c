@@ -43,9 +43,10 @@ static term_id register_operand(struct walker *walker, const struct ptx_operand 
 static term_id named_operand(struct walker *walker, const struct ptx_operand *operand) {
     enum ptx_space space = ptx_variable_space(walker->kernel->program, operand->name);
     const struct footprint_kernel *kernel = walker->kernel;
-    bool is_asked = space == PTX_GLOBAL && kernel->word_of_variable;
-    const struct ptx_symbol *variable = is_asked ? ptx_resolve(kernel->program, PTX_ANY_UNIT, operand->name) : NULL;
-    int word = variable ? kernel->word_of_variable(kernel->context, variable) : -1;
+    const struct ptx_symbol *variable =
+        space == PTX_GLOBAL ? ptx_resolve(kernel->program, PTX_ANY_UNIT, operand->name) : NULL;
+    walker->summary->has_managed_variable |= variable && variable->is_managed && variable->size >= WORD_BYTES;
+    int word = variable && kernel->word_of_variable ? kernel->word_of_variable(kernel->context, variable) : -1;
     if (word >= 0) {
         struct term start = {
             .kind = TERM_ARGUMENT, .bits = 64, .number = (uint64_t)word * WORD_BYTES, .words = (uint64_t)1 << word};
@@ -146,12 +147,23 @@ struct step {
     size_t results, count;
 };
 
+static bool multiplies_registers(const struct step *step) {
+    const char *opcode = step->instruction->opcode;
+    bool multiplies = starts_with(opcode, "mul.") || starts_with(opcode, "fma.");
+    return multiplies && step->count >= 3 && step->operands[1].kind == PTX_REGISTER &&
+           step->operands[2].kind == PTX_REGISTER;
+}
+
 static void step_unfollowed(struct walker *walker, const struct step *step) {
     const char *opcode = step->instruction->opcode;
     bool moves_bits =
         step->instruction->operation == PTX_MOVE || starts_with(opcode, "prmt") || starts_with(opcode, "bfi");
     term_id term = unknown_of(walker, moves_bits ? TERM_MIXED : TERM_UNKNOWN, step->operands + step->results,
                               step->count - step->results);
+    if (multiplies_registers(step))
+        walker->terms->items[term].operation = PTX_MULTIPLY;
+    else if (starts_with(opcode, "cvt.") && step->count == 2)
+        walker->terms->items[term].operation = PTX_CONVERT;
     if (step->results == 1 && step->operands->kind == PTX_REGISTER)
         walker->terms->items[term].bits = (unsigned char)register_bits(walker, step->operands);
     for (size_t i = 0; i < step->results; i++)

@@ -47,16 +47,30 @@ static void find_spills(const struct walker *walker) {
     }
 }
 
-/* A write to the address that was just read cannot come first, in whichever round. */
+/* Whether the condition holds in all the rounds that make the access, or else in none. */
+static bool is_steady(const struct summary *summary, const struct summary_access *access, term_id when,
+                      unsigned depth) {
+    const struct term *term = &summary->terms.items[when];
+    if (when == access->reached || !term->level)
+        return true;
+    bool is_junction = term_is_operation(term, PTX_AND) || term_is_operation(term, PTX_OR);
+    return is_junction && depth && is_steady(summary, access, term->operands[0], depth - 1) &&
+           is_steady(summary, access, term->operands[1], depth - 1);
+}
+
+/* A write to the address that was just read cannot come first, in whichever round. But if the first round may drop
+ * what it reads, the rounds that use their value may all find that write's. */
 static uint64_t written_later_in_nest(const struct summary *summary, size_t index) {
-    enum { MOST_LOOKED_AT = 256 };
+    enum { MOST_LOOKED_AT = 256, MOST_DEPTH = 4 };
     const struct summary_access *read = &summary->accesses[index];
+    bool may_drop_first = !is_steady(summary, read, read->fate_when[FATE_USED], MOST_DEPTH);
     uint64_t words = 0;
     for (size_t i = index + 1; i < summary->access_count && summary->accesses[i].nest == read->nest; i++) {
         const struct summary_access *later = &summary->accesses[i];
         if (i - index > MOST_LOOKED_AT)
             return UINT64_MAX;
-        if (later->site.writes && (later->address != read->address || later->reached != read->reached))
+        bool writes_back = later->address == read->address && later->reached == read->reached && !may_drop_first;
+        if (later->site.writes && !writes_back)
             words |= summary_pointers_of(summary, later);
     }
     return words;
@@ -115,6 +129,8 @@ static void find_decisive_words(struct summary *summary) {
     while (search.count) {
         term_id id = search.pending[--search.count];
         const struct term *term = &summary->terms.items[id];
+        if (term->kind == TERM_NONZERO)
+            summary->factor_words |= (uint64_t)1 << term->number / WORD_BYTES;
         if (term->kind == TERM_ARGUMENT)
             *(search.roles[id] == ROLE_ADDED ? &summary->added_words : &summary->decisive_words) |= term->words;
         for (size_t i = 0; i < ARRAY_LENGTH(term->operands); i++)

@@ -32,10 +32,12 @@ struct summary {
     size_t access_count;
     uint64_t decisive_words; /* whose values matter, even if they are pointers */
     uint64_t added_words;    /* that are only added into addresses */
+    uint64_t factor_words;   /* of which it matters whether they are zero */
     uint64_t spilled_words;  /* that may come back from shared memory */
     uint64_t escaping_words;
     bool reads_anything, writes_anything;
     bool may_communicate;
+    bool has_managed_variable; /* in which the host can leave an address with no call */
 };
 
 /* False if the code is too long or too tangled. */

@@ -23,11 +23,12 @@ enum {
 #define MOST_ROUNDS ((int64_t)1 << 40)
 
 enum term_kind {
-    TERM_UNKNOWN, /* calculated from its operands */
+    TERM_UNKNOWN, /* calculated from its operands; `operation` tells a product of the first two, or a conversion */
     TERM_MIXED,   /* made of its operands' bits */
     TERM_LOADED,
     TERM_NUMBER,
     TERM_ARGUMENT, /* at byte `number` of the packed arguments */
+    TERM_NONZERO,  /* whether the argument at byte `number`, of `operation` bits, is more than a sign */
     TERM_SPECIAL,  /* `number` is as for PTX_SPECIAL */
     TERM_COUNTER,  /* of the enclosing loop at `level`, from 0 */
     TERM_PLACE,    /* the address of byte `number` of the thread's frames */
@@ -89,6 +90,11 @@ term_id term_select(struct terms *terms, term_id condition, term_id then, term_i
 term_id term_and(struct terms *terms, term_id a, term_id b);
 term_id term_or(struct terms *terms, term_id a, term_id b);
 term_id term_not(struct terms *terms, term_id a);
+
+/* Of 32 or 64 bits. An integer or a double is taken in halves too, so that a few tiny or huge ones pass for zero. */
+static inline bool term_is_nonzero(uint64_t argument) {
+    return argument & 0x7fffffff7fffffff;
+}
 
 static inline struct ptx_type unsigned_type(unsigned bits) {
     return (struct ptx_type){.bits = (unsigned char)bits};

@@ -32,7 +32,7 @@ static bool has_word(const struct link *link) {
 static struct pointer_use *add_use(struct accesses *found, const struct link *link, bool reads, bool writes) {
     size_t size = link->target->size;
     uses[found->use_count] =
-        (struct pointer_use){link->target, link, {0, reads ? size : 0}, {0, writes ? size : 0}, true};
+        (struct pointer_use){link->target, link, {0, reads ? size : 0}, {0, writes ? size : 0}, true, NULL};
     return &uses[found->use_count++];
 }
 
@@ -73,9 +73,12 @@ static void lay_pointer(struct layout *layout, const struct link *link, const st
         return;
     }
     struct pointer_use *use = layout->of_word[word] = &uses[found->use_count++];
-    *use = (struct pointer_use){link->target, link, cut_to_block(link, pointer->may_read, &found->reads_elsewhere),
+    *use = (struct pointer_use){link->target,
+                                link,
+                                cut_to_block(link, pointer->may_read, &found->reads_elsewhere),
                                 cut_to_block(link, pointer->may_write, &found->writes_elsewhere),
-                                layout->view->escaping >> word & 1};
+                                layout->view->escaping >> word & 1,
+                                pointer->possible_use};
 }
 
 static void lay_uses(struct layout *layout, const struct reach *reach) {

@@ -14,6 +14,11 @@ KERNEL(exact_early_return) {
     out[i] = in[i + s];
 }
 
+KERNEL(exact_backwards_from_the_end) {
+    if (GID < n)
+        (out + 4096)[-1 - GID] = 1;
+}
+
 KERNEL(exact_grid_stride) {
     for (int i = GID; i < n; i += gridDim.x * blockDim.x)
         out[i] = in[i];
