@@ -21,6 +21,10 @@ wrong-count|allocation-too-small|is launched for 1024 (argument 2), but `d_out` 
 count-in-field|allocation-too-small|room for 60 elements, but kernel `fill_field` is launched for 100 (argument 1)
 rounded-grid|allocation-too-small|1024 threads, which take an element each
 fixed-extent|allocation-too-small|room for 2048 elements, but kernel `fill_square` uses 4096
+one-channel|allocation-too-small|room for 100 elements, but kernel `fill_pairs` uses 200
+partials-rounded-down|allocation-too-small|uses one for each of its 16 blocks
+no-halo|allocation-too-small|room for 1600 elements, but kernel `mark_below` is launched for 1764
+full-last-chunk|allocation-too-small|for 300 elements (argument 2) from index 900 of `d_out`, where only 100 are left
 pitch-as-stride|wrong-pitch|the pitch of `d_out` in bytes
 one-past|kernel-out-of-bounds|index 1000 of `d_out`
 one-before|kernel-out-of-bounds|index -1 of `d_out`

@@ -168,16 +168,55 @@ static finding_id blame_rounded_grid(const struct inquiry *inquiry) {
     return submit(&finding, inquiry);
 }
 
+/* A loop hands out chunks, and gives a later one the count of the whole, or of a full chunk. */
+static finding_id blame_count_from_offset(const struct inquiry *inquiry) {
+    const struct kernel_overrun *overrun = inquiry->overrun;
+    const struct link *link = overrun->block->link;
+    size_t skipped = link ? (link->value - inquiry->at->start) / overrun->element_size : 0;
+    if (!overrun->is_furthest || !skipped || skipped > inquiry->held)
+        return 0;
+    size_t told = inquiry->used - skipped;
+    const struct launch_number *count = launch_numbers_find(&inquiry->numbers, told, told);
+    if (!count)
+        return 0;
+    struct finding finding;
+    finding_begin(&finding, RULE_ALLOCATION_TOO_SMALL, SEVERITY_ERROR, context_stack(inquiry->context),
+                  "%s is launched for %zu elements (argument %zu) from index %zu of %s, where only %zu are left",
+                  overrun->kernel, told, count->position, skipped, inquiry->title, inquiry->held - skipped);
+    finding_fix(&finding, "Give the kernel the length of this part, at most %zu.", inquiry->held - skipped);
+    return submit(&finding, inquiry);
+}
+
+/* The grid was rounded up and the room for its partial results down, say. */
+static finding_id blame_block_count(const struct inquiry *inquiry) {
+    const struct launch_numbers *numbers = &inquiry->numbers;
+    if (!inquiry->overrun->is_furthest || inquiry->used != numbers->blocks || numbers->threads_in_block == 1)
+        return 0;
+    return report_small_block(inquiry, inquiry->used,
+                              text_intern_printf("uses one for each of its %zu blocks", inquiry->used));
+}
+
 /* A slip in an index is out by an element or a row. This is out by much more, from the block's start on. */
 static finding_id blame_extent(const struct inquiry *inquiry) {
     enum { MOST_SLIP = 8 };
     const struct kernel_overrun *overrun = inquiry->overrun;
     bool is_stated = launch_numbers_state(&inquiry->numbers, inquiry->used);
+    size_t with_corner = inquiry->used + 1; /* which a stencil leaves out */
+    if (!is_stated && overrun->is_furthest && launch_numbers_state(&inquiry->numbers, with_corner) &&
+        !launch_numbers_find(&inquiry->numbers, with_corner, with_corner))
+        return report_small_block(inquiry, with_corner, text_intern_printf("is launched for %zu", with_corner));
     bool is_far_out = inquiry->used - inquiry->held > 1 + inquiry->held / MOST_SLIP;
     bool is_misused_partial = is_sized_by_shape(inquiry) && overrun->is_own_number;
     if (!overrun->is_furthest || !overrun->starts_inside || !(is_stated || is_far_out) || is_misused_partial)
         return 0;
     return report_small_block(inquiry, inquiry->used, text_intern_printf("uses %zu", inquiry->used));
+}
+
+/* It takes a few numbers for each that it is told of, as for the channels of a pixel. */
+static bool uses_channels(const struct inquiry *inquiry) {
+    enum { MOST_CHANNELS = 4 };
+    return inquiry->held && inquiry->used % inquiry->held == 0 && inquiry->used / inquiry->held <= MOST_CHANNELS &&
+           inquiry->used - inquiry->held > 1;
 }
 
 static finding_id follow_earlier(struct call_context *context, const struct kernel_overrun *overrun) {
@@ -192,10 +231,10 @@ finding_id host_size_explain(struct call_context *context, const struct kernel_o
     static const struct {
         finding_id (*blame)(const struct inquiry *inquiry);
         bool needs_ignorance;
-    } causes[] = {{blame_wrapped_size, false},  {blame_pitch_as_stride, false},
-                  {blame_pointer_size, true},   {blame_count_as_bytes, true},
-                  {blame_bytes_as_count, true}, {blame_count, true},
-                  {blame_rounded_grid, true},   {blame_extent, true}};
+    } causes[] = {{blame_wrapped_size, false}, {blame_pitch_as_stride, false}, {blame_count_from_offset, false},
+                  {blame_pointer_size, true},  {blame_count_as_bytes, true},   {blame_bytes_as_count, true},
+                  {blame_count, true},         {blame_rounded_grid, true},     {blame_block_count, true},
+                  {blame_extent, true}};
     const struct location *at = &overrun->block->at;
     if (!at->allocation)
         return 0;
@@ -209,7 +248,8 @@ finding_id host_size_explain(struct call_context *context, const struct kernel_o
                               at->size / overrun->element_size,
                               overrun->index + 1};
     /* A kernel that is told how many elements there really are has only itself to blame, unless it is told more too. */
-    bool is_told_more = overrun->is_furthest && launch_numbers_state(&inquiry.numbers, inquiry.used);
+    bool is_told_more =
+        overrun->is_furthest && (launch_numbers_state(&inquiry.numbers, inquiry.used) || uses_channels(&inquiry));
     bool knows_the_end =
         at->size % overrun->element_size == 0 && launch_numbers_state(&inquiry.numbers, inquiry.held) && !is_told_more;
     for (size_t i = 0; !finding && i < ARRAY_LENGTH(causes); i++)

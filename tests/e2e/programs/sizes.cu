@@ -38,6 +38,22 @@ __global__ void shift(float *out, int count, int by) {
         out[(int)threadIdx.x + by] = 1; // @one-past @one-before
 }
 
+__global__ void fill_pairs(float *out, int count) {
+    if (threadIdx.x < count)
+        out[2 * threadIdx.x] = out[2 * threadIdx.x + 1] = 1;
+}
+
+__global__ void mark_blocks(float *out) {
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = 1;
+}
+
+__global__ void mark_below(float *out, int side) {
+    int row = blockIdx.x + 1, column = threadIdx.x + 1;
+    if (row < side - 1 && column < side - 1)
+        out[(row + 1) * side + column] = 1;
+}
+
 __global__ void mark_pages(char *out) {
     out[(size_t)blockIdx.x << 20] = 1;
 }
@@ -77,6 +93,18 @@ int main(int argc, char **argv) {
         cudaMalloc(&d_out, 64 * 64 * sizeof(float) / (fixed ? 1 : 2)); // @fixed-extent
         fill_square<<<1, 64>>>(d_out);
         cudaMemset(d_out, 0, 64 * 64 * sizeof(float));
+    } else if (is("one-channel")) {
+        cudaMalloc(&d_out, (fixed ? 200 : 100) * sizeof(float)); // @one-channel
+        fill_pairs<<<1, 128>>>(d_out, 100);
+    } else if (is("partials-rounded-down")) {
+        cudaMalloc(&d_out, (count / 64 + fixed) * sizeof(float)); // @partials-rounded-down
+        mark_blocks<<<(count + 63) / 64, 64>>>(d_out);
+    } else if (is("no-halo")) {
+        cudaMalloc(&d_out, (fixed ? 42 * 42 : 40 * 40) * sizeof(float)); // @no-halo
+        mark_below<<<64, 64>>>(d_out, 42);
+    } else if (is("full-last-chunk")) {
+        for (int start = 0; start < count; start += 300)
+            fill<<<2, 64>>>(d_out + start, fixed ? min(300, count - start) : 300); // @full-last-chunk
     } else if (is("pitch-as-stride")) {
         cudaMallocPitch(&d_out, &pitch, 100 * sizeof(float), 10);
         fill_rows<<<10, 100>>>(d_out, fixed ? pitch / sizeof(float) : pitch); // @pitch-as-stride
