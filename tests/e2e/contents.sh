@@ -32,13 +32,27 @@ for mode in "$mode" cpu; do
     expect moved_while_data_waits $unwritten warning
     expect_text "$err" 'cudaMemcpy\(d_in, h_in.data\(\),'
     expect_nothing only_moved
-    expect staged $unwritten note
+    expect staged $unwritten warning
+    expect staged_with_another $unwritten note
+    expect staged_while_sparse_data_waits $unwritten warning
     expect staged_while_data_waits $unwritten warning
     expect_text "$err" 'cudaMemcpy\(d_in, samples.data\(\),'
     expect sum_not_cleared $unwritten error
     expect_text "$err" 'cudaMemset\(d_sum, 0, sizeof\(float\)\)'
     expect bins_not_cleared $unwritten error
+    expect counter_not_cleared $unwritten warning
+    expect counter_ignored $unwritten note
+    expect bins_cleared_by_their_number size-in-elements warning
+    expect peaks_ignored $unwritten note
+    expect read_as_data_decides $unwritten warning
+    expect_nothing empty_rows
+    expect_nothing first_round_starts_afresh
+    expect_nothing times_zero
+    expect times_zero_then_one $unwritten error
+    expect_nothing filled_through_a_managed_variable
+    expect_nothing filled_from_its_end
     expect part_of_an_arena $unwritten error
+    expect_text "$err" 'COUNT, 0, 1024\)'
     expect into_managed_memory $unwritten error
     expect in_every_round $unwritten error
     expect_report "every round counted" 'findings[0].count == 100'
@@ -48,6 +62,9 @@ for mode in "$mode" cpu; do
 
     expect never_fetched $unwritten note
     expect results_cleared $unwritten note
+    expect warmed_up_on_more $unwritten note
+    expect repeated_with_no_data $unwritten note
+    expect stepped_with_no_data $unwritten error
     PTRGUARD_TEST_PRELOAD=$work/verbs.so expect through_two_kernels $unwritten note
     expect_text "$err" 'unless libibverbs has'
     expect timed_with_no_data $unwritten note
@@ -55,6 +72,8 @@ for mode in "$mode" cpu; do
 
     expect half_uploaded $unwritten warning
     expect cleared_as_floats $unwritten warning
+    expect border_of_second_buffer $unwritten warning
+    expect_nothing ever_narrower_stencil
     expect padding_summed $unwritten warning
     expect padding_fetched $unwritten note
     expect chunk_of_padding $unwritten note
@@ -65,6 +84,8 @@ for mode in "$mode" cpu; do
     expect filled_with_a_fraction memset-value warning
     expect filled_with_one memset-value warning strict=1
     expect_nothing filled_with_one
+    expect filled_with_the_largest_int memset-value warning
+    expect_nothing filled_with_large_or_any_bytes
     expect rows_shifted overlapping-copy warning
 
     expect floats_fetched_as_ints type-mismatch warning strict=1
@@ -75,3 +96,15 @@ for mode in "$mode" cpu; do
     expect one_output_not_fetched results-not-fetched warning strict=1
     expect_nothing one_output_not_fetched
 done
+
+# A real kernel would follow whatever the memory happens to hold.
+mode=dry-run
+expect struct_not_uploaded $unwritten warning
+expect_text "$err" 'Put device addresses in'
+
+# Debug code keeps the loads and branches that the optimiser would take out.
+program=$(build "$source_file" -G)
+expect_nothing first_round_starts_afresh
+expect_nothing times_zero
+expect peaks_ignored $unwritten note
+expect counter_not_cleared $unwritten warning

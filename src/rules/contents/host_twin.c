@@ -124,12 +124,17 @@ static struct host_twin find_by_size(struct call_context *context, size_t size) 
     return (struct host_twin){location_of(start), name_of_address(context_frames(context), start), false, true};
 }
 
-struct host_twin host_twin_find(struct call_context *context, const char *device_name, size_t size) {
+struct host_twin host_twin_find_namesake(struct call_context *context, const char *device_name, size_t size) {
     struct host_twin twin;
     const char *stem = device_name ? stem_of(device_name) : NULL;
     if (!stem)
-        return find_by_size(context, size);
+        return (struct host_twin){0};
     const char *lower_case = text_intern_printf("%c%s", tolower((unsigned char)stem[0]), stem + 1);
     bool is_found = find_namesake(context, stem, size, &twin) || find_namesake(context, lower_case, size, &twin);
-    return is_found ? twin : find_by_size(context, size);
+    return is_found ? twin : (struct host_twin){0};
+}
+
+struct host_twin host_twin_find(struct call_context *context, const char *device_name, size_t size) {
+    struct host_twin twin = host_twin_find_namesake(context, device_name, size);
+    return twin.is_namesake ? twin : find_by_size(context, size);
 }

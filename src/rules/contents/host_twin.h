@@ -1,5 +1,5 @@
-/* The host array that looks meant for a block of device memory. It is a guess from names and sizes, so it words a
- * finding, and never makes one on its own. */
+/* The host array that looks meant for a block of device memory. It is a guess from names and sizes, so it only
+ * counts once a kernel is given a block that nothing has written. */
 #ifndef PTRGUARD_RULES_CONTENTS_HOST_TWIN_H
 #define PTRGUARD_RULES_CONTENTS_HOST_TWIN_H
 
@@ -18,6 +18,8 @@ bool host_twin_has_seen_upload(void);
 
 /* Looks among the caller's variables and on the heap, for one of `size` bytes. `device_name` may be null. */
 RARE struct host_twin host_twin_find(struct call_context *context, const char *device_name, size_t size);
+/* Only among the variables. */
+RARE struct host_twin host_twin_find_namesake(struct call_context *context, const char *device_name, size_t size);
 
 /* Whether a sample of these host bytes is mostly not zero. */
 bool host_bytes_are_filled(uintptr_t start, size_t size);

@@ -15,7 +15,9 @@ struct junk_source {
     uint32_t serial;
     struct location block;
     struct byte_span span;
+    size_t part_size;         /* of an argument's own array within the block, if it is named for that; else 0 */
     bool is_whole;            /* nothing at all was written where the pointer leads, so it is no padding */
+    bool is_border;           /* of what the same kernel wrote, which now reads further than it writes */
     bool is_superseded;       /* the block has been given data since, so that was a warm-up */
     bool is_in_doubt;         /* something that is not seen may have written it */
     bool is_settled;          /* its finding says all that there is to say */
@@ -25,8 +27,11 @@ struct junk_source {
     const struct access_site *site;
     stack_id launch;
     bool is_used;
-    bool is_staged; /* that use is only of some of what is in shared memory, where these bytes went */
-    bool has_twin;  /* a host array that holds data looks meant for it */
+    bool is_staged;      /* these bytes went to shared memory with others, and only some of all that is used */
+    bool is_possible;    /* that use rests on data, and may not happen */
+    bool holds_pointers; /* and the kernel only reads it */
+    bool has_twin;       /* a host array that holds data looks meant for it */
+    bool has_namesake;   /* one that is named like it has not been uploaded, whatever it holds */
     finding_id finding;
 };
 
@@ -48,8 +53,9 @@ bool junk_exists(void);
 /* The next that has bytes in `span`, after `previous` or from the start; else null. Good until the next change. */
 const struct junk *junk_next(const struct junk *previous, uint32_t serial, struct byte_span span);
 void junk_add(const struct junk *junk);
-/* A kernel, or a copy or fill, may write there. Only the latter is taken for the data that a source lacked. */
+/* Something may write there. */
 void junk_overwrite(uint32_t serial, struct byte_span span);
+/* What it writes is the data that a source lacked: it is a copy, a fill, or a kernel that reads no junk. */
 void junk_supersede(const struct allocation *block, struct byte_span span);
 void junk_forget_all(void);
 

@@ -24,6 +24,8 @@ static void add(struct junk_flows *flows, struct junk_flow flow, struct byte_spa
 }
 
 void junk_flows_add(struct junk_flows *flows, const struct sure_access *access, const struct junk *junk) {
+    if (access->fate == FATE_UNKNOWN && !access->reaches_uses)
+        return;
     struct junk_flow flow = {*junk, access, access->reaches_uses, 0, 0};
     flow.junk.is_result |= access_calculates(access);
     flow.junk.is_sure &= access->fate == FATE_USED || (access->fate == FATE_MOVED && junk->is_result);
@@ -42,9 +44,16 @@ static bool surely_reads(const struct sure_access *access, const struct junk *ju
     return access->bytes.count == 1 && byte_span_covers(access_span(access), junk->span);
 }
 
-static void add_possible_read(struct junk_flows *flows, const struct pointer_use *use, struct junk junk) {
+uint64_t junk_flows_possible_targets(const struct accesses *accesses, const struct pointer_use *use) {
+    size_t index = (size_t)(use - accesses->uses);
+    bool is_updated = use->possible_use && use->possible_use->writes;
+    return is_updated && index < MOST_USES ? (uint64_t)1 << index : UINT64_MAX;
+}
+
+void junk_flows_add_possible(struct junk_flows *flows, const struct pointer_use *use, struct junk junk,
+                             uint64_t reaches_uses) {
     junk.is_sure = false;
-    add(flows, (struct junk_flow){junk, NULL, UINT64_MAX, 0, 0}, use->may_read);
+    add(flows, (struct junk_flow){junk, NULL, reaches_uses, 0, 0}, use->may_read);
 }
 
 static void add_reads(struct junk_flows *flows, const struct accesses *accesses, const struct pointer_use *use,
@@ -57,16 +66,19 @@ static void add_reads(struct junk_flows *flows, const struct accesses *accesses,
         }
     /* The real run after a warm-up may only seem to read what that left. */
     if (!is_sure && !junk->source->is_superseded)
-        add_possible_read(flows, use, *junk);
+        junk_flows_add_possible(flows, use, *junk, junk_flows_possible_targets(accesses, use));
 }
 
 /* A loop's later launches are not all worked out, and must not pass for ones that write good results. */
 static void add_repeated_read(struct junk_flows *flows, const struct accesses *accesses,
                               const struct pointer_use *use) {
     struct junk_source *source = written_is_incomplete(use->block) ? junk_source_of(use->block) : NULL;
-    if (source && source->is_used && source->is_whole && !accesses->sure_count &&
-        written_none_of(use->block, use->may_read))
-        add_possible_read(flows, use, (struct junk){source->serial, use->may_read, source, .is_result = true});
+    if (!source || !source->is_used || !source->is_whole)
+        return;
+    bool may_repeat = !accesses->sure_count || (source->is_possible && use->possible_use);
+    if (may_repeat && written_none_of(use->block, use->may_read))
+        junk_flows_add_possible(flows, use, (struct junk){source->serial, use->may_read, source, .is_result = true},
+                                UINT64_MAX);
 }
 
 void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses, bool has_footprint) {
@@ -84,24 +96,29 @@ static size_t offset_at(struct byte_span span, double fraction) {
     return span.start + (size_t)(fraction * (double)byte_span_size(span) + 0.5);
 }
 
+static uint64_t outputs_of(const struct junk_flow *flow, const struct accesses *accesses) {
+    uint64_t outputs = 0;
+    for (size_t i = 0; i < accesses->use_count && i < MOST_USES; i++)
+        outputs |= byte_span_size(accesses->uses[i].may_write) ? (uint64_t)1 << i : 0;
+    return outputs & flow->reaches_uses;
+}
+
 static void leave(const struct junk_flow *flow, const struct accesses *accesses) {
     struct junk junk = flow->junk;
-    bool has_output = false;
-    for (size_t i = 0; i < accesses->use_count && i < MOST_USES; i++) {
-        const struct pointer_use *use = &accesses->uses[i];
-        if (!(flow->reaches_uses >> i & 1) || !byte_span_size(use->may_write))
-            continue;
+    uint64_t outputs = outputs_of(flow, accesses);
+    for (uint64_t rest = outputs; rest; rest &= rest - 1) {
+        const struct pointer_use *use = &accesses->uses[__builtin_ctzll(rest)];
         bool is_one_number = byte_span_size(use->may_write) <= sizeof(double);
         junk.serial = use->block->serial;
         junk.span = is_one_number ? use->may_write
                                   : (struct byte_span){offset_at(use->may_write, flow->from),
                                                        offset_at(use->may_write, flow->to)};
         /* Where a part has landed is a guess, unless there is only one place. */
-        junk.is_sure = flow->junk.is_sure && (junk.source->is_whole || is_one_number);
+        junk.is_sure =
+            flow->junk.is_sure && (junk.source->is_whole || (is_one_number && __builtin_popcountll(outputs) == 1));
         junk_add(&junk);
-        has_output = true;
     }
-    if (!has_output && junk.is_result && junk.source->is_whole)
+    if (!outputs && junk.is_result && junk.source->is_whole)
         junk_add(&(struct junk){JUNK_IN_VARIABLES, {0, 1}, junk.source, .is_result = true});
 }
 
@@ -109,6 +126,9 @@ void junk_flows_finish(const struct junk_flows *flows, const struct accesses *ac
     if (accesses->writes_elsewhere)
         junk_forget_all();
     junk_overwrite(JUNK_IN_VARIABLES, (struct byte_span){0, 1});
+    FOR_EACH_USE (use, accesses)
+        if (!flows->count && !byte_span_size(use->may_read))
+            junk_supersede(use->block, use->may_write);
     FOR_EACH_USE (use, accesses)
         junk_overwrite(use->block->serial, use->may_write);
     for (size_t i = 0; i < flows->count; i++)

@@ -24,6 +24,11 @@ struct junk_flows {
  * given, its outputs too, so nothing is taken to flow through it. */
 void junk_flows_start(struct junk_flows *flows, const struct accesses *accesses, bool has_footprint);
 void junk_flows_add(struct junk_flows *flows, const struct sure_access *access, const struct junk *junk);
+/* What such a read is taken to bear on: an atomic sum on itself, and any other on all that is written. */
+uint64_t junk_flows_possible_targets(const struct accesses *accesses, const struct pointer_use *use);
+/* For a read that may not happen. */
+void junk_flows_add_possible(struct junk_flows *flows, const struct pointer_use *use, struct junk junk,
+                             uint64_t reaches_uses);
 /* Overwrites all that the launch may write, and leaves the junk there. */
 void junk_flows_finish(const struct junk_flows *flows, const struct accesses *accesses);
 

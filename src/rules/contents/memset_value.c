@@ -26,16 +26,28 @@ static struct written written_value(struct call_context *context) {
 static bool is_one_byte_repeated(uint32_t value) {
     uint32_t byte = value & UINT8_MAX;
     bool is_signed_byte = (int32_t)value < 0 && (int32_t)value >= INT8_MIN;
-    return value == byte || value == byte * 0x0101U || value == byte * 0x01010101U || is_signed_byte;
+    bool fills_its_digits = value == byte || value == byte * 0x0101U || value == byte * 0x010101U;
+    return fills_its_digits || value == byte * 0x01010101U || is_signed_byte;
 }
 
 /* Any junk serves the purpose of these. */
 static bool is_poison(uint32_t value) {
-    static const uint32_t halves[] = {0xdead, 0xbaad, 0xcafe, 0xfeed, 0xbeef};
+    static const uint32_t halves[] = {0xdead, 0xbaad, 0x0bad, 0xabad, 0xcafe, 0xfeed,
+                                      0xfee1, 0xface, 0xbeef, 0x1234, 0xabcd};
     for (size_t i = 0; i < ARRAY_LENGTH(halves); i++)
         if (value >> 16 == halves[i] || value == halves[i])
             return true;
-    return false;
+    return value == 0xc0ffee;
+}
+
+/* Any byte will do, or a byte has been inverted in an int. */
+static bool is_meant_as_byte(struct written value) {
+    return value.text && (value.text[0] == '~' || strstr(value.text, "rand()") || strstr(value.text, "random()"));
+}
+
+/* INT_MAX stands for "larger than any", and so does what an unsigned element gets. */
+static bool is_largest_either_way(const struct type *element, uint32_t value) {
+    return value == INT32_MAX && element && element->kind == TYPE_INTEGER && strstr(element->name, "unsigned");
 }
 
 static bool is_hexadecimal(const char *text) {
@@ -101,7 +113,8 @@ RARE static void judge(struct call_context *context) {
     const struct type *element = context_site(context)->buffers[TARGET].element;
     struct written value = written_value(context);
     bool has_wide_elements = element && element->size > 1;
-    bool is_cut = !is_one_byte_repeated(fill) && !is_poison(fill);
+    bool is_cut = !is_one_byte_repeated(fill) && !is_poison(fill) && !is_meant_as_byte(value) &&
+                  !is_largest_either_way(element, fill);
     if (element && element->size == 1)
         return;
     if (is_cut || is_nonzero_float(context, value))

@@ -1,5 +1,6 @@
 #include "src/rules/contents/unwritten.h"
 
+#include "src/model/launch_history.h"
 #include "src/model/missing_results.h"
 #include "src/model/order.h"
 #include "src/model/written.h"
@@ -7,11 +8,13 @@
 #include "src/rules/contents/host_twin.h"
 #include "src/rules/contents/junk_flow.h"
 #include "src/rules/contents/unwritten_finding.h"
+#include "src/rules/contents/wording.h"
 #include "src/rules/root_cause.h"
 
 /* A copy that was found at fault and reached no allocation may have been meant for any block up to this serial. */
 static uint32_t newest_explained;
 static bool has_timed, has_filled;
+static struct site_table twin_searches;
 
 static bool is_explained(const struct allocation *block) {
     const struct short_write *front = short_write_to(block);
@@ -56,15 +59,32 @@ static bool is_wholly_unwritten(struct call_context *context, const struct point
     return written_none_of(use->block, is_first_round ? use->may_read : (struct byte_span){0, use->block->size});
 }
 
+/* A value that may be dropped is followed only on its way through a tile, where nothing can be calculated with it. */
+static bool may_be_dropped(const struct sure_access *access) {
+    const struct pointer_use *use = access->use;
+    return access->fate == FATE_UNKNOWN &&
+           (!access->reaches_uses || use->possible_use || byte_span_size(use->may_write));
+}
+
+/* The second buffer of a stencil has only what the stencil wrote. Padding would lie behind that, and not before. */
+static bool is_own_border(struct call_context *context, const struct allocation *block, struct byte_span span) {
+    const struct past_launch *writer = launch_history_last_writer(block);
+    return writer && writer->kernel == context->facts->kernel &&
+           written_none_of(block, (struct byte_span){0, span.end});
+}
+
 static void judge_read(struct call_context *context, const struct sure_access *access, struct junk_flows *flows) {
     const struct allocation *block = access->use->block;
     bool is_whole = is_wholly_unwritten(context, access->use);
-    if (!is_whole && !access_calculates(access))
+    if ((!is_whole && !access_calculates(access)) || may_be_dropped(access))
         return;
     struct byte_span span = unwritten_part(access, is_whole);
     if (!byte_span_size(span) || is_explained(block) || junk_next(NULL, block->serial, span))
         return;
+    bool is_new = !junk_source_of(block);
     struct junk_source *source = source_for(block, span, is_whole);
+    if (is_new && !is_whole && access->fate == FATE_USED)
+        source->is_border = is_own_border(context, block, span);
     junk_flows_add(flows, access, &(struct junk){block->serial, span, source, .is_sure = true});
 }
 
@@ -74,17 +94,82 @@ static bool may_see_later_writes(const struct call_context *context, const struc
     return may_be_woken || order_host_may_come_first();
 }
 
+static bool stages_another(const struct accesses *accesses, const struct pointer_use *staged) {
+    FOR_EACH_USE (use, accesses)
+        if (use->block != staged->block && byte_span_size(use->may_read) &&
+            !(use->possible_use && use->possible_use->writes))
+            return true;
+    return accesses->reads_elsewhere;
+}
+
+static void note_reader(struct call_context *context, struct junk_source *source, const struct access_site *site) {
+    source->kernel = context->facts->kernel;
+    source->launch = context_stack(context);
+    source->site = site;
+}
+
 static void note_use(struct call_context *context, const struct junk_flow *flow) {
     struct junk_source *source = flow->junk.source;
     if (!flow->access || source->is_used || (source->kernel && !flow->junk.is_result))
         return;
-    source->kernel = context->facts->kernel;
-    source->launch = context_stack(context);
-    source->site = flow->access->site;
+    note_reader(context, source, flow->access->site);
     source->is_used = flow->junk.is_result;
-    source->is_staged = flow->access->fate == FATE_STAGED;
+    source->is_staged =
+        flow->access->fate == FATE_STAGED && stages_another(context->facts->accesses, flow->access->use);
     if (source->is_used)
-        unwritten_finding_used(context, source, flow->access);
+        unwritten_finding_used(context, source, flow->access->use);
+}
+
+static bool is_written_by_another(const struct accesses *accesses, const struct pointer_use *reader) {
+    FOR_EACH_USE (use, accesses)
+        if (use != reader && use->block == reader->block && byte_span_size(use->may_write))
+            return true;
+    return accesses->writes_elsewhere;
+}
+
+/* An atomic sum leaves junk whether or not it happens. The rest of a cleared block may be spare room. */
+static bool updates_junk(const struct pointer_use *use, struct byte_span gap, bool is_whole) {
+    const struct short_write *front = short_write_to(use->block);
+    bool has_wrong_size = front && (front->sign == SHORT_HAS_FINDING || front->sign == SHORT_BY_SIZEOF);
+    return is_whole || (has_wrong_size && front->bytes == gap.start);
+}
+
+/* A read that may not happen shows a mistake only if the data that was meant for it is still waiting on the host. */
+static bool lacks_its_upload(struct call_context *context, const struct pointer_use *use) {
+    const struct allocation *block = use->block;
+    if (context->facts->accesses->may_communicate || !written_none_of(block, (struct byte_span){0, block->size}) ||
+        !site_may_try(&twin_searches, block->allocated_at))
+        return false;
+    struct host_twin twin = host_twin_find_namesake(context, wording_link(context, use->link), block->size);
+    return twin.is_filled;
+}
+
+static void judge_possible_use(struct call_context *context, const struct pointer_use *use, struct junk_flows *flows) {
+    const struct accesses *accesses = context->facts->accesses;
+    const struct allocation *block = use->block;
+    struct byte_span gap = written_first_gap(block, use->may_read);
+    if (!byte_span_size(gap) || junk_source_of(block) || junk_next(NULL, block->serial, gap) || is_explained(block) ||
+        is_written_by_another(accesses, use) || order_host_may_come_first())
+        return;
+    bool is_whole = is_wholly_unwritten(context, use);
+    if (use->possible_use->writes ? !updates_junk(use, gap, is_whole) : !lacks_its_upload(context, use))
+        return;
+    struct junk_source *source = source_for(block, gap, is_whole);
+    note_reader(context, source, use->possible_use);
+    source->is_used = source->is_possible = true;
+    unwritten_finding_used(context, source, use);
+    junk_flows_add_possible(flows, use, (struct junk){block->serial, gap, source, .is_result = true},
+                            junk_flows_possible_targets(accesses, use));
+}
+
+/* Unless it changes something in place, only a clock can tell one launch from two. */
+static void note_repeat(const struct accesses *accesses) {
+    static uint64_t last_identity;
+    FOR_EACH_USE (use, accesses)
+        if (byte_span_size(use->may_read) && (byte_span_size(use->may_write) || is_written_by_another(accesses, use)))
+            last_identity = 0;
+    has_timed |= accesses->identity && accesses->identity == last_identity;
+    last_identity = accesses->identity;
 }
 
 static void deliver(struct call_context *context, const struct junk *junk) {
@@ -102,6 +187,11 @@ static void follow_launch(struct call_context *context) {
             judge_read(context, access, &flows);
     for (size_t i = 0; i < flows.count; i++)
         note_use(context, &flows.each[i]);
+    FOR_EACH_USE (use, accesses)
+        if (use->possible_use)
+            judge_possible_use(context, use, &flows);
+    if (flows.count && !has_timed)
+        note_repeat(accesses);
     junk_flows_finish(&flows, accesses);
     FOR_EACH_USE (use, accesses) {
         const struct junk *junk = NULL;
@@ -112,7 +202,7 @@ static void follow_launch(struct call_context *context) {
 
 static bool may_read_unwritten(const struct accesses *accesses) {
     FOR_EACH_USE (use, accesses)
-        if (byte_span_size(written_first_gap(use->block, use->may_read)))
+        if ((accesses->sure_count || use->possible_use) && byte_span_size(written_first_gap(use->block, use->may_read)))
             return true;
     return false;
 }
@@ -123,7 +213,7 @@ COMMON void unwritten_note_launch(struct call_context *context) {
         return; /* its graph's launch comes here too */
     if (!accesses || context->finding)
         junk_forget_all();
-    else if (junk_exists() || (accesses->sure_count && may_read_unwritten(accesses)))
+    else if (junk_exists() || may_read_unwritten(accesses))
         follow_launch(context);
 }
 

@@ -1,5 +1,6 @@
 #include "src/rules/contents/unwritten_finding.h"
 
+#include "src/model/written.h"
 #include "src/rules/contents/host_twin.h"
 #include "src/rules/contents/unseen_writer.h"
 #include "src/rules/contents/wording.h"
@@ -9,7 +10,7 @@
 /* For an allocation's site, so that a loop that allocates anew words its finding once. */
 struct known_case {
     finding_id finding;
-    bool is_in_doubt, has_twin, is_delivered;
+    bool is_in_doubt, has_twin, has_namesake, is_delivered;
     enum severity severity; /* once it is delivered */
     unsigned searches;      /* for a twin of moved bytes */
 };
@@ -39,16 +40,25 @@ static void relate_use(struct finding *finding, const struct junk_source *source
     wording_relate_access(finding, source->kernel, source->launch, source->site);
 }
 
+static size_t size_to_fill(const struct junk_source *source) {
+    return source->part_size ? source->part_size : source->block.size;
+}
+
 static void suggest_filling(struct finding *finding, const struct junk_source *source, const char *name,
                             const struct host_twin *twin) {
-    const char *size = site_of(source->block.origin_at)->size.text;
-    size = or_else(size, text_intern_printf("%zu", source->block.size));
+    const char *size = source->part_size ? NULL : site_of(source->block.origin_at)->size.text;
+    size = or_else(size, text_intern_printf("%zu", size_to_fill(source)));
     name = or_else(name, "device");
     if (twin->at.address && (twin->is_filled || !source->site || !source->site->writes))
         finding_fix(finding,
                     "%s looks meant for it. Upload that before the launch: `cudaMemcpy(%s, %s, %s, "
                     "cudaMemcpyHostToDevice)`.",
                     quoted(twin->name, "A host array of the same size"), name, or_else(twin->name, "host"), size);
+    else if (source->holds_pointers)
+        finding_fix(finding,
+                    "Put device addresses in the host's copy of it, and upload that before the launch: `cudaMemcpy(%s, "
+                    "&host, %s, cudaMemcpyHostToDevice)`.",
+                    name, size);
     else
         finding_fix(finding,
                     "%s clears nothing. Before the launch, upload the data with cudaMemcpy or start from zeros: "
@@ -56,12 +66,17 @@ static void suggest_filling(struct finding *finding, const struct junk_source *s
                     source->block.origin, name, size);
 }
 
+static const char *verb_for(const struct junk_source *source) {
+    if (source->is_possible)
+        return source->site->writes ? "is launched to update it" : "is launched to calculate with it";
+    return source->is_used ? "calculates with it" : "reads it";
+}
+
 static void word_whole(struct finding *finding, const struct junk_source *source, const char *name,
                        const struct host_twin *twin, const char *doubt) {
     const char *reader = source->kernel ? wording_kernel(source->kernel) : "a copy";
     finding_begin(finding, RULE_UNINITIALIZED_DEVICE_MEMORY, SEVERITY_NOTE, source->block.origin_at,
-                  "nothing has written %s when %s %s%s", title_of(name), reader,
-                  source->is_used ? "calculates with it" : "reads it",
+                  "nothing has written %s when %s %s%s", title_of(name), reader, verb_for(source),
                   doubt ? text_intern_printf(", unless %s has", doubt) : "");
     finding_draw(finding, or_else(name, "block"), 0, &source->block, true);
     relate_use(finding, source, name);
@@ -79,6 +94,11 @@ static void suggest_size(struct finding *finding, const struct junk_source *sour
     whole = or_else(whole, text_intern_printf("%zu", source->block.size));
     if (source->front.sign != SHORT_NO_SIGN)
         finding_fix(finding, "Give it the size in bytes that %s was allocated with: `%s`.", title_of(name), whole);
+    else if (source->is_border)
+        finding_fix(finding,
+                    "The kernel writes only the inside of %s. Before the first step, give it the border too: copy the "
+                    "other buffer to it, all `%s` bytes.",
+                    title_of(name), whole);
     else
         finding_fix(finding,
                     "If the rest is padding whose results are ignored, all is well. Otherwise fill all of it, or clear "
@@ -115,6 +135,7 @@ static bool repeats(struct junk_source *source) {
     source->finding = known->finding;
     source->is_in_doubt |= known->is_in_doubt;
     source->has_twin = known->has_twin;
+    source->has_namesake = known->has_namesake;
     report_repeat(known->finding);
     return known->finding != 0;
 }
@@ -124,6 +145,7 @@ static void hold(struct junk_source *source, struct finding *finding) {
     known->finding = source->finding = finding_hold(finding);
     known->is_in_doubt = source->is_in_doubt;
     known->has_twin = source->has_twin;
+    known->has_namesake = source->has_namesake;
 }
 
 static void hold_whole(struct junk_source *source, const char *name, const struct host_twin *twin) {
@@ -131,39 +153,62 @@ static void hold_whole(struct junk_source *source, const char *name, const struc
     struct finding finding;
     source->is_in_doubt = doubt != NULL;
     source->has_twin = twin->is_filled;
+    source->has_namesake = twin->is_namesake;
     word_whole(&finding, source, name, twin, doubt);
     hold(source, &finding);
 }
 
 /* A size that another rule doubts is proved wrong if it leaves out at least as much as it covers. */
-static void prove_short_write(struct call_context *context, struct junk_source *source) {
+static void prove_short_write(struct junk_source *source) {
     source->is_settled = true;
     if (source->is_in_doubt || source->block.size / 2 < source->front.bytes || unseen_writer())
         return;
-    finding_add_symptom(source->front.finding, SEVERITY_ERROR, context_stack(context),
-                        "%s reads byte %zu, which nothing has written", wording_kernel(source->kernel),
-                        source->span.start);
+    finding_add_symptom(source->front.finding, source->is_possible ? SEVERITY_WARNING : SEVERITY_ERROR, source->launch,
+                        "%s %s byte %zu, which nothing has written", wording_kernel(source->kernel),
+                        source->is_possible ? "may update" : "reads", source->span.start);
 }
 
-void unwritten_finding_used(struct call_context *context, struct junk_source *source,
-                            const struct sure_access *access) {
-    const struct allocation *block = access->use->block;
+/* Its results go wherever junk points, so they cannot be followed; nor can this be a warm-up. */
+static bool holds_pointers_in_use(const struct junk_source *source, const struct pointer_use *use) {
+    const struct type *element = type_target(use->link->pointer);
+    bool is_plain_read = !source->is_possible && !source->is_staged && !byte_span_size(use->may_write);
+    return is_plain_read && use->block->serial == source->serial && element && type_holds_pointer(element);
+}
+
+static void warn_of_pointers(struct junk_source *source) {
+    struct known_case *known = case_of(source);
+    if (known->severity >= SEVERITY_WARNING)
+        return;
+    known->severity = SEVERITY_WARNING;
+    finding_add_symptom(source->finding, SEVERITY_WARNING, source->launch, "so the pointers in it lead nowhere");
+}
+
+void unwritten_finding_used(struct call_context *context, struct junk_source *source, const struct pointer_use *use) {
+    const struct allocation *block = use->block;
     if (source->front.sign == SHORT_HAS_FINDING) {
-        prove_short_write(context, source);
+        if (!source->is_possible)
+            prove_short_write(source);
         return;
     }
     if (!source->is_whole)
         return;
+    source->holds_pointers = holds_pointers_in_use(source, use);
     if (!repeats(source)) {
         bool is_in_place = block->serial == source->serial;
-        const char *name = is_in_place ? wording_link(context, access->use->link) : wording_block(&source->block);
-        struct host_twin twin = host_twin_find(context, name, source->block.size);
+        size_t offset = use->link->value - block->start;
+        bool is_part = is_in_place && (offset || !written_none_of(block, (struct byte_span){0, block->size}));
+        if (is_part && use->may_read.end > offset)
+            source->part_size = use->may_read.end - offset;
+        const char *name = is_in_place ? wording_link(context, use->link) : wording_block(&source->block);
+        struct host_twin twin = host_twin_find(context, name, size_to_fill(source));
         hold_whole(source, name, &twin);
     }
     /* Junk for an index or a pointer makes the kernel fault, and then nothing is downloaded. */
-    const struct type *element = type_target(access->use->link->pointer);
-    if (source->is_in_doubt || (element && element->kind == TYPE_FLOAT))
+    const struct type *element = type_target(use->link->pointer);
+    if (source->is_in_doubt || (source->is_possible && !source->has_twin) || (element && element->kind == TYPE_FLOAT))
         return;
+    if (source->holds_pointers)
+        warn_of_pointers(source);
     gpu_failure_expect(source->finding, context->facts->mark);
     root_cause_set_contents(block, source->finding);
 }
@@ -204,18 +249,21 @@ static enum severity severity_of(const struct junk *junk, bool is_timing_only) {
     const struct junk_source *source = junk->source;
     if (source->is_in_doubt)
         return SEVERITY_NOTE;
-    if (source->is_whole && source->is_staged && !source->has_twin)
+    if (source->is_whole && source->is_staged && !source->has_twin && !source->has_namesake)
         return severity_of_unproved();
     if (source->is_whole && may_be_benchmark(source, is_timing_only))
         return severity_of_unproved();
     if (source->is_whole)
         return junk->is_result && junk->is_sure ? SEVERITY_ERROR : SEVERITY_WARNING;
-    return source->front.sign != SHORT_NO_SIGN || junk->is_sure ? SEVERITY_WARNING : SEVERITY_NOTE;
+    bool is_no_padding = source->front.sign != SHORT_NO_SIGN || source->is_border;
+    return is_no_padding || junk->is_sure ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
 void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only) {
     struct junk_source *source = junk->source;
-    if (!has_finding(context, junk))
+    if (source->is_possible && source->front.sign == SHORT_HAS_FINDING)
+        prove_short_write(source);
+    if (source->is_settled || !has_finding(context, junk))
         return;
     struct known_case *known = case_of(source);
     enum severity severity = severity_of(junk, is_timing_only);

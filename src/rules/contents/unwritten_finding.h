@@ -4,11 +4,11 @@
 
 #include "src/rules/contents/junk.h"
 
-/* The context's launch is the first to calculate with the source's bytes, by that access. */
+/* The context's launch is the first to calculate with the source's bytes, through that pointer. */
 RARE void unwritten_finding_used(struct call_context *context, struct junk_source *source,
-                                 const struct sure_access *access);
+                                 const struct pointer_use *use);
 /* The context's copy or launch brings junk to the host. `is_timing_only` says that the program has recorded
- * events, and has neither uploaded nor filled anything. */
+ * events or repeated a launch on junk, and has neither uploaded nor filled anything. */
 RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only);
 /* The finding that has been given for blocks from the same site; else 0. */
 finding_id unwritten_finding_of(const struct allocation *block);

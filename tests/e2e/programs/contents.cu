@@ -1,5 +1,7 @@
 // Scenarios for contents.sh, each run by its name. A line that ends with a scenario's name is where its finding
 // belongs.
+#include <climits>
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -39,6 +41,74 @@ __global__ void scale_doubles(double *values) {
 
 __global__ void bump_rows(float **rows) {
     rows[0][threadIdx.x] += 1;
+}
+
+__global__ void smooth_both(const float *in, const float *other, float *out) {
+    __shared__ float tile[2 * COUNT];
+    tile[threadIdx.x] = in[threadIdx.x];
+    tile[COUNT + threadIdx.x] = other[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x] = tile[threadIdx.x ^ 1] + tile[COUNT + (threadIdx.x ^ 1)];
+}
+
+template <class Factor> __global__ void blend(const float *in, Factor beta, const float *old, float *out) {
+    out[threadIdx.x] = in[threadIdx.x] + beta * old[threadIdx.x];
+}
+
+__global__ void count_positive(const float *in, float *out, int *count) {
+    out[threadIdx.x] = 2 * in[threadIdx.x];
+    if (in[threadIdx.x] > 0)
+        atomicAdd(count, 1);
+}
+
+__global__ void keep_peaks(const float *in, float *out, float *peaks) {
+    out[threadIdx.x] = 2 * in[threadIdx.x];
+    if (in[threadIdx.x] > peaks[threadIdx.x])
+        peaks[threadIdx.x] = in[threadIdx.x];
+}
+
+__global__ void sum_rows(const float *lengths, const float *in, float *out) {
+    float sum = 0;
+    for (int i = 0; i < lengths[threadIdx.x]; i++)
+        sum += in[i];
+    out[threadIdx.x] = sum;
+}
+
+__global__ void sum_rounds(float *out, int rounds) {
+#pragma unroll 1
+    for (int round = 0; round < rounds; round++) {
+        float before = out[threadIdx.x];
+        __syncthreads();
+        out[threadIdx.x] = round ? before + 1 : 1;
+    }
+}
+
+__global__ void relax(const float *in, float *out) {
+    out[threadIdx.x + 1] = (in[threadIdx.x] + in[threadIdx.x + 2]) / 2;
+}
+
+__global__ void fill(float *out) {
+    out[threadIdx.x] = 1;
+}
+
+__global__ void fill_backwards(float *end) {
+    end[-1 - (int)(blockIdx.x * blockDim.x + threadIdx.x)] = 1;
+}
+
+__managed__ float *chosen;
+
+__global__ void fill_chosen() {
+    chosen[threadIdx.x] = 1;
+}
+
+struct Row {
+    int length;
+    float *cells;
+};
+
+__global__ void scale_row(const Row *row) {
+    if (threadIdx.x < row->length)
+        row->cells[threadIdx.x] *= 2;
 }
 
 static float *new_block() {
@@ -98,11 +168,30 @@ static void staged() {
     fetch(d_out);
 }
 
+static void staged_with_another() {
+    float *d_in, *d_other = new_block(), *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! staged_with_another
+    cudaMemset(d_other, 0, BYTES);
+    smooth_both<<<1, COUNT>>>(d_in, d_other, d_out);
+    fetch(d_out);
+}
+
+static void staged_while_sparse_data_waits() {
+    std::vector<float> h_in(COUNT);
+    h_in[0] = 1;
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! staged_while_sparse_data_waits
+    smooth_both<<<1, COUNT>>>(d_in, uploaded(), d_out);
+    fetch(d_out);
+}
+
 static void staged_while_data_waits() {
     std::vector<float> samples(COUNT, 3);
     float *d_in, *d_out = new_block();
     cudaMalloc(&d_in, BYTES); //! staged_while_data_waits
-    smooth<<<1, COUNT>>>(d_in, d_out);
+    float *d_other = new_block();
+    fill<<<1, COUNT>>>(d_other);
+    smooth_both<<<1, COUNT>>>(d_in, d_other, d_out);
     fetch(d_out);
 }
 
@@ -124,6 +213,151 @@ static void bins_not_cleared() {
     cudaMalloc(&d_bins, 8 * sizeof(int)); //! bins_not_cleared
     tally<<<1, COUNT>>>(uploaded(), d_bins);
     fetch(d_bins, 8 * sizeof(int));
+}
+
+static void counter_not_cleared() {
+    int *d_count;
+    cudaMalloc(&d_count, sizeof(int)); //! counter_not_cleared
+    count_positive<<<1, COUNT>>>(uploaded(), new_block(), d_count);
+    fetch(d_count, sizeof(int));
+}
+
+static void counter_ignored() {
+    int *d_count;
+    float *d_in = uploaded(), *d_out = new_block();
+    cudaMalloc(&d_count, sizeof(int)); //! counter_ignored
+    for (int round = 0; round < 2; round++)
+        count_positive<<<1, COUNT>>>(d_in, d_out, d_count);
+    fetch(d_out);
+}
+
+static void bins_cleared_by_their_number() {
+    int *d_bins;
+    int bins = 8;
+    cudaMalloc(&d_bins, bins * sizeof(int));
+    cudaMemset(d_bins, 0, bins); //! bins_cleared_by_their_number
+    tally<<<1, COUNT>>>(uploaded(), d_bins);
+    fetch(d_bins, bins * sizeof(int));
+}
+
+static void peaks_ignored() {
+    float *d_peaks, *d_out = new_block();
+    cudaMalloc(&d_peaks, BYTES); //! peaks_ignored
+    keep_peaks<<<1, COUNT>>>(uploaded(), d_out, d_peaks);
+    fetch(d_out);
+}
+
+static void read_as_data_decides() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in, *d_lengths = uploaded(), *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! read_as_data_decides
+    for (int round = 0; round < 2; round++)
+        sum_rows<<<1, COUNT>>>(d_lengths, d_in, d_out);
+    fetch(d_out);
+}
+
+static void empty_rows() {
+    float *d_in = new_block(), *d_lengths = new_block(), *d_out = new_block();
+    cudaMemset(d_lengths, 0, BYTES);
+    sum_rows<<<1, COUNT>>>(d_lengths, d_in, d_out);
+    fetch(d_out);
+}
+
+static void struct_not_uploaded() {
+    Row *d_row;
+    cudaMalloc(&d_row, sizeof(Row)); //! struct_not_uploaded
+    scale_row<<<1, 1>>>(d_row);
+}
+
+static void first_round_starts_afresh() {
+    float *d_out = new_block();
+    sum_rounds<<<1, COUNT>>>(d_out, 10);
+    fetch(d_out);
+}
+
+static void border_of_second_buffer() {
+    float *d_next, *d_now = uploaded();
+    cudaMalloc(&d_next, BYTES); //! border_of_second_buffer
+    relax<<<1, COUNT - 2>>>(d_now, d_next);
+    relax<<<1, COUNT - 2>>>(d_next, d_now);
+    fetch(d_now);
+}
+
+static void ever_narrower_stencil() {
+    float *d_next = new_block(), *d_now = uploaded();
+    relax<<<1, COUNT - 2>>>(d_now, d_next);
+    relax<<<1, COUNT - 4>>>(d_next + 1, d_now + 1);
+    fetch(d_now);
+}
+
+static void times_zero() {
+    std::vector<float> h_old(COUNT, 3);
+    float *d_old = new_block(), *d_in = uploaded(), *d_first = new_block(), *d_second = new_block();
+    blend<<<1, COUNT>>>(d_in, 0.0f, d_old, d_first);
+    blend<<<1, COUNT>>>(d_first, 0, d_second, d_second);
+    blend<<<1, COUNT>>>(d_first, 0.5f, d_second, d_second);
+    fetch(d_second);
+}
+
+static void times_zero_then_one() {
+    float *d_old, *d_in = uploaded(), *d_out = new_block();
+    cudaMalloc(&d_old, BYTES); //! times_zero_then_one
+    for (float beta : {0.0f, 1.0f})
+        blend<<<1, COUNT>>>(d_in, beta, d_old, d_out);
+    fetch(d_out);
+}
+
+static void filled_through_a_managed_variable() {
+    float *d_in = chosen = new_block();
+    fill_chosen<<<1, COUNT>>>();
+    scale<<<1, COUNT>>>(d_in, d_in);
+    fetch(d_in);
+}
+
+static void filled_from_its_end() {
+    float *d_in = new_block(), *d_out = new_block();
+    fill_backwards<<<1, COUNT>>>(d_in + COUNT);
+    scale<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void warmed_up_on_more() {
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! warmed_up_on_more
+    scale<<<1, COUNT>>>(d_in, d_out);
+    fill<<<1, 100>>>(d_in);
+    scale<<<1, 100>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void repeated_with_no_data() {
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! repeated_with_no_data
+    for (int round = 0; round < 3; round++)
+        scale<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void stepped_with_no_data() {
+    float *d_in;
+    cudaMalloc(&d_in, BYTES); //! stepped_with_no_data
+    for (int round = 0; round < 3; round++)
+        scale<<<1, COUNT>>>(d_in, d_in);
+    fetch(d_in);
+}
+
+static void filled_with_large_or_any_bytes() {
+    unsigned *d_words = (unsigned *)new_block();
+    cudaMemset(d_words, INT_MAX, BYTES);
+    cudaMemset(d_words, 0xffffff, BYTES);
+    cudaMemset(d_words, 0x12345678, BYTES);
+    cudaMemset(d_words, ~0xaa, BYTES);
+    cudaMemset(d_words, rand(), BYTES);
+}
+
+static void filled_with_the_largest_int() {
+    int *d_distances = (int *)new_block();
+    cudaMemset(d_distances, INT_MAX, BYTES); //! filled_with_the_largest_int
 }
 
 static void part_of_an_arena() {
@@ -301,6 +535,27 @@ int main(int, char **argv) {
         SCENARIO(only_moved),
         SCENARIO(sum_not_cleared),
         SCENARIO(bins_not_cleared),
+        SCENARIO(staged_with_another),
+        SCENARIO(staged_while_sparse_data_waits),
+        SCENARIO(counter_not_cleared),
+        SCENARIO(counter_ignored),
+        SCENARIO(bins_cleared_by_their_number),
+        SCENARIO(peaks_ignored),
+        SCENARIO(read_as_data_decides),
+        SCENARIO(empty_rows),
+        SCENARIO(struct_not_uploaded),
+        SCENARIO(first_round_starts_afresh),
+        SCENARIO(border_of_second_buffer),
+        SCENARIO(ever_narrower_stencil),
+        SCENARIO(times_zero),
+        SCENARIO(times_zero_then_one),
+        SCENARIO(filled_through_a_managed_variable),
+        SCENARIO(filled_from_its_end),
+        SCENARIO(warmed_up_on_more),
+        SCENARIO(repeated_with_no_data),
+        SCENARIO(stepped_with_no_data),
+        SCENARIO(filled_with_large_or_any_bytes),
+        SCENARIO(filled_with_the_largest_int),
         SCENARIO(part_of_an_arena),
         SCENARIO(into_managed_memory),
         SCENARIO(in_every_round),
