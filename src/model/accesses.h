@@ -21,6 +21,8 @@ struct pointer_use {
     const struct link *link;
     struct byte_span may_read, may_write; /* cut to the block */
     bool may_escape;                      /* later kernels may find its address in memory */
+    /* A read whose value may be calculated with, if nothing but atomic sums and the like writes here; else null. */
+    const struct access_site *possible_use;
 };
 
 struct sure_access {
