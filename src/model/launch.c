@@ -56,6 +56,12 @@ static void note_use(struct call_facts *facts, const struct pointer_use *use) {
     missing_results_note_link(link);
 }
 
+static void note_result(const struct sure_access *access) {
+    size_t end = access->bytes.count ? (size_t)byte_runs_end(&access->bytes) : 0;
+    if (end > access->use->block->results_end && end <= access->use->block->size)
+        registry_edit(access->use->block)->results_end = end;
+}
+
 COMMON void launch_begin(struct call_facts *facts) {
     const struct accesses *accesses = facts->accesses;
     written_note_launch(facts);
@@ -64,6 +70,9 @@ COMMON void launch_begin(struct call_facts *facts) {
         return;
     for (size_t i = 0; i < accesses->use_count; i++)
         note_use(facts, &accesses->uses[i]);
+    for (size_t i = 0; i < accesses->sure_count; i++)
+        if (accesses->sure[i].site->writes)
+            note_result(&accesses->sure[i]);
     launch_history_add(facts);
     facts->kernel->launches++;
     /* Other threads' launches use the same buffers while this one runs. */

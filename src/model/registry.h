@@ -38,6 +38,7 @@ struct allocation {
     stack_id allocated_at;
     stack_id freed_at;
     const char *call;
+    size_t results_end; /* of the bytes that kernels have surely written since the last copy or fill to it */
     size_t pitch;       /* 0 unless pitched */
     size_t row_bytes;   /* that were asked for, if pitched */
     uintptr_t replaced; /* what the variable that received it held before */

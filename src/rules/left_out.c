@@ -52,15 +52,19 @@ static void watch_source(struct watched *block, const struct allocation *allocat
     const struct past_launch *writer = launch_history_last_writer(allocation);
     if (block->doubt == LEFT_OUT_BY_LAYOUT && allocation->has_padded_rows)
         report_release(block->finding, SEVERITY_WARNING);
-    if (!writer)
+    struct probe_result result = writer ? probe_launch(writer, allocation, block->covered) : (struct probe_result){0};
+    if (writer && blames_overrun(block->finding, writer, allocation, &result.outside))
         return;
-    struct probe_result result = probe_launch(writer, allocation, block->covered);
-    if (blames_overrun(block->finding, writer, allocation, &result.outside) || !result.written.is_proved)
+    if (writer && result.written.is_proved)
+        block->unfetched = describe(writer, "writes", &result.written);
+    else if (!block->covered.pitch && allocation->results_end > block->covered.bytes)
+        block->unfetched =
+            text_intern_printf("kernels, of which this is the last, write byte %zu", allocation->results_end - 1);
+    else
         return;
-    block->unfetched = describe(writer, "writes", &result.written);
-    block->writer = writer->stack;
+    block->writer = allocation->last_writer;
     if (block->doubt == LEFT_OUT_BY_LAYOUT)
-        finding_add_symptom(block->finding, SEVERITY_WARNING, writer->stack, "%s, which lies past the packed rows",
+        finding_add_symptom(block->finding, SEVERITY_WARNING, block->writer, "%s, which lies past the packed rows",
                             block->unfetched);
     else if (block->doubt == LEFT_OUT_OF_TWO_ARRAYS && watched_count < MOST_WATCHED)
         watched[watched_count++] = *block;

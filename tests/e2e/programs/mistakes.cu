@@ -98,6 +98,7 @@ int main(int argc, char **argv) {
     int *d_values = NULL;
     if (argc < 2 || cudaMalloc((void **)&d_values, BYTES) != cudaSuccess)
         abort();
+    cudaMemset(d_values, 0, BYTES);
     act(argv[1], argc > 2, d_values, values);
 #ifdef __CUDACC__
     double_all<<<1, COUNT>>>(d_values);
