@@ -108,11 +108,18 @@ static void launch_through_view(const Buffer &target, const Buffer &other) {
     check(cudaFree(d_view));
 }
 
+static Buffer allocate_cleared(size_t count, Buffer::Kind kind) {
+    Buffer buffer = allocate(count, kind);
+    if (kind == Buffer::DEVICE || kind == Buffer::POOL)
+        check(cudaMemset(buffer.values, 0, count * sizeof(int)));
+    return buffer;
+}
+
 static void run_random(unsigned seed) {
     std::minstd_rand random(seed);
     std::vector<Buffer> buffers;
     for (int i = 0; i < 24; i++)
-        buffers.push_back(allocate(2 + i, Buffer::Kind(i % Buffer::KINDS)));
+        buffers.push_back(allocate_cleared(2 + i, Buffer::Kind(i % Buffer::KINDS)));
     for (int step = 0; step < 5000; step++) {
         Buffer &a = buffers[random() % buffers.size()], &b = buffers[random() % buffers.size()];
         size_t count = 1 + random() % std::min(a.count, b.count), bytes = count * sizeof(int);
@@ -121,7 +128,7 @@ static void run_random(unsigned seed) {
         if (choice == 0) {
             check(cudaDeviceSynchronize());
             release(a);
-            a = allocate(1 + random() % 600, Buffer::Kind(random() % Buffer::KINDS));
+            a = allocate_cleared(1 + random() % 600, Buffer::Kind(random() % Buffer::KINDS));
         } else if (choice <= 2 && &a != &b) {
             check(cudaMemcpy(in_a, in_b, bytes, choice == 1 ? direction(a, b) : cudaMemcpyDefault));
         } else if (a.kind == Buffer::HEAP) {
