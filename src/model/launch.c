@@ -57,9 +57,10 @@ static void note_use(struct call_facts *facts, const struct pointer_use *use) {
 }
 
 static void note_result(const struct sure_access *access) {
-    size_t end = access->bytes.count ? (size_t)byte_runs_end(&access->bytes) : 0;
-    if (end > access->use->block->results_end && end <= access->use->block->size)
-        registry_edit(access->use->block)->results_end = end;
+    const struct allocation *block = access->use->block;
+    if (!block->has_results_past_middle && access->bytes.count &&
+        byte_runs_end(&access->bytes) > (int64_t)block->size / 2)
+        registry_edit(block)->has_results_past_middle = true;
 }
 
 COMMON void launch_begin(struct call_facts *facts) {

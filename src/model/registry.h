@@ -23,14 +23,15 @@ struct allocation {
     uint32_t uses;               /* copies, fills and launches */
     bool in_graph : 1;           /* a graph allocates it anew at each launch */
     bool written_unseen : 1;     /* by a graph or another process, so nothing is kept of its contents */
-    bool exposed : 1;            /* some kernel has had its address, so any later one may write to it */
-    bool may_hold_results : 1;   /* some kernel has had a pointer to it that is not declared const */
+    bool exposed : 1;            /* a kernel may have written it or kept its address, so any later one may write */
+    bool may_hold_results : 1;   /* some kernel may have written it, by a pointer that is not declared const */
     bool may_hide_addresses : 1; /* it was given bytes that are not in `contents` and may lead to other allocations */
     bool has_padded_rows : 1;    /* what last wrote to it was a copy with its true pitch */
     bool was_left_null : 1;      /* a device variable whose host shadow got an allocation in its place */
     bool in_parameter : 1;       /* only a by-value parameter is known to hold its address */
     bool freed_by_reset : 1;
-    bool has_unwritten_bytes : 1; /* these two are written.c's own */
+    bool has_results_past_middle : 1; /* that kernels have surely written since the last copy or fill to it */
+    bool has_unwritten_bytes : 1;     /* these two are written.c's own */
     bool is_partly_written : 1;
     stack_id last_writer;    /* the launch that was the last thing able to write to it; else 0 */
     stream_mark last_launch; /* that was given it */
@@ -38,7 +39,6 @@ struct allocation {
     stack_id allocated_at;
     stack_id freed_at;
     const char *call;
-    size_t results_end; /* of the bytes that kernels have surely written since the last copy or fill to it */
     size_t pitch;       /* 0 unless pitched */
     size_t row_bytes;   /* that were asked for, if pitched */
     uintptr_t replaced; /* what the variable that received it held before */

@@ -93,7 +93,7 @@ static void record_contents(struct call_facts *facts) {
         return;
     target->was_left_null = false;
     target->last_writer = 0;
-    target->results_end = 0;
+    target->has_results_past_middle = false;
     if (event->kind == EVENT_COPY && space_is_host_writable(source->at.space))
         target->last_upload = caller_stack(&facts->caller);
     target->has_padded_rows = event->kind == EVENT_COPY && event->height > 1 && event->to.pitch == target->pitch;

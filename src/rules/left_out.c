@@ -57,9 +57,9 @@ static void watch_source(struct watched *block, const struct allocation *allocat
         return;
     if (writer && result.written.is_proved)
         block->unfetched = describe(writer, "writes", &result.written);
-    else if (!block->covered.pitch && allocation->results_end > block->covered.bytes)
-        block->unfetched =
-            text_intern_printf("kernels, of which this is the last, write byte %zu", allocation->results_end - 1);
+    else if (!block->covered.pitch && allocation->has_results_past_middle &&
+             block->covered.bytes <= allocation->size / 2)
+        block->unfetched = "this kernel, or one before it, writes into the second half";
     else
         return;
     block->writer = allocation->last_writer;
