@@ -16,6 +16,13 @@ static inline int64_t byte_runs_end(const struct byte_runs *runs) {
     return runs->start + (runs->count - 1) * runs->stride + runs->width;
 }
 
+/* How much a value that is read has to do with the kernel's results. */
+enum value_bearing {
+    BEARING_STORED,  /* it, or a result of it, is stored whatever the data is */
+    BEARING_DECIDES, /* it only decides branches, is compared with other data, or is stored if the data says so */
+    BEARING_MATCHED, /* likewise, and nothing is done with it but to test it for equality */
+};
+
 /* An instruction that touches global memory. It lasts as long as its kernel. */
 struct access_site {
     bool reads, writes; /* an atomic does both */
@@ -24,6 +31,9 @@ struct access_site {
     unsigned char size; /* in bytes, for one thread */
     const char *file;   /* null without line information */
     int line;
+    /* For a read: */
+    unsigned char bearing; /* a value_bearing */
+    bool is_optional;      /* a flag in memory, the same for all threads, may switch it off */
 };
 
 /* What becomes of a value that is read. */

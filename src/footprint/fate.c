@@ -3,6 +3,7 @@
 #include "src/footprint/walker.h"
 
 #include "src/base/alloc.h"
+#include "src/footprint/condition.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,8 @@ struct destiny {
     term_id when[FATE_USED + 1]; /* NO_TERM for never */
     uint64_t stored_into;
     bool is_acted_on; /* it decides a branch or an address, or goes out of sight */
+    bool is_kept;     /* as for BEARING_STORED */
+    bool is_weighed;  /* more is done with it than to test it for equality */
     bool is_pending;
 };
 
@@ -41,6 +44,15 @@ static void add_targets(struct pass *pass, term_id id, uint64_t words, bool is_a
     destiny->is_acted_on |= is_acted_on;
 }
 
+static void add_bearing(struct pass *pass, term_id id, bool is_kept, bool is_weighed) {
+    struct destiny *destiny = &pass->of[id];
+    if (!may_hold_data(pass, id))
+        return;
+    destiny->is_pending |= (is_kept && !destiny->is_kept) || (is_weighed && !destiny->is_weighed);
+    destiny->is_kept |= is_kept;
+    destiny->is_weighed |= is_weighed;
+}
+
 /* Masks and shifts pack fields, of which some may never have been set. */
 static bool moves_bits(const struct term *term, size_t operand) {
     switch (term->kind) {
@@ -64,9 +76,9 @@ static term_id when_chosen(struct terms *terms, const struct term *term, size_t 
     if (!is_product || operand > 1)
         return TERM_TRUE;
     struct term other = terms->items[term->operands[1 - operand]];
-    if (other.kind == TERM_UNKNOWN && other.operation == PTX_CONVERT)
+    if (other.kind == TERM_EXTENSION || (other.kind == TERM_UNKNOWN && other.operation == PTX_CONVERT))
         other = terms->items[other.operands[0]];
-    if (other.kind != TERM_ARGUMENT || other.bits < 32)
+    if (other.kind != TERM_ARGUMENT || other.bits < 8)
         return TERM_TRUE;
     return term_make(terms,
                      &(struct term){.kind = TERM_NONZERO, .bits = 1, .operation = other.bits, .number = other.number});
@@ -76,12 +88,17 @@ static void pass_back(struct pass *pass, term_id id) {
     struct term term = pass->terms->items[id];
     struct destiny destiny = pass->of[id];
     pass->of[id].is_pending = false;
+    bool compares_data =
+        term.kind == TERM_COMPARISON && may_hold_data(pass, term.operands[0]) && may_hold_data(pass, term.operands[1]);
+    bool passes_on = term.kind == TERM_EXTENSION || term.kind == TERM_ALIAS;
     for (size_t i = 0; i < ARRAY_LENGTH(term.operands); i++) {
         term_id operand = term.operands[i];
         if (!may_hold_data(pass, operand))
             continue;
         term_id chosen = when_chosen(pass->terms, &term, i);
         add_targets(pass, operand, destiny.stored_into, destiny.is_acted_on);
+        add_bearing(pass, operand, destiny.is_kept && !compares_data,
+                    passes_on ? destiny.is_weighed : !term_tests_equality(&term));
         for (enum value_fate fate = FATE_MOVED; fate <= FATE_USED; fate++) {
             term_id when = destiny.when[fate];
             if (when && chosen != TERM_TRUE)
@@ -97,6 +114,8 @@ static void add_end(struct pass *pass, struct sink sink, uint64_t words) {
         return;
     add_fate(pass, sink.term, sink.fate, sink.when, false);
     add_targets(pass, sink.term, words, words == UINT64_MAX);
+    bool is_branch = !words && pass->terms->items[sink.term].bits == 1;
+    add_bearing(pass, sink.term, !is_branch && !may_hold_data(pass, sink.when), true);
 }
 
 /* A branch bears only on the stores that it guards, or whose values it chooses. */
@@ -135,6 +154,16 @@ static bool calculates_with_staged(const struct pass *pass, const struct walker 
     return false;
 }
 
+static enum value_bearing bearing_of(const struct destiny *destiny) {
+    if (destiny->is_kept)
+        return BEARING_STORED;
+    return destiny->is_weighed ? BEARING_DECIDES : BEARING_MATCHED;
+}
+
+static bool is_optional(const struct terms *terms, const struct summary_access *read) {
+    return condition_needs_flag(terms, read->reached) || condition_needs_flag(terms, read->fate_when[FATE_USED]);
+}
+
 void fate_find(struct walker *walker) {
     enum { MOST_SWEEPS = 8 };
     struct summary *summary = walker->summary;
@@ -159,6 +188,10 @@ void fate_find(struct walker *walker) {
         access->stored_into = is_pending ? UINT64_MAX : destiny->stored_into;
         /* Whoever acts on an ordered read may be waiting for someone else's write. */
         summary->may_communicate |= access->site.is_ordered && access->site.reads && destiny->is_acted_on;
+        if (!access->site.writes) {
+            access->site.bearing = (unsigned char)bearing_of(destiny);
+            access->site.is_optional = is_optional(pass.terms, access);
+        }
         if (access->own_fate == FATE_USED) {
             access->fate_when[FATE_USED] = TERM_TRUE;
             access->stored_into |= summary_pointers_of(summary, access);

@@ -49,6 +49,7 @@ struct footprint_access {
     unsigned word;
     /* For a read: */
     enum value_fate fate;
+    bool is_copied;          /* to the same offset from another pointer */
     uint64_t written_before; /* pointers that the launch may write through before it */
     uint64_t stored_into;    /* those that the value, or a result of it, may be stored through */
 };
@@ -61,6 +62,7 @@ struct footprint_view {
     uint64_t escaping;                    /* pointers that it may leave in memory for later kernels */
     bool reads_stored, writes_stored;     /* through pointers that it loads */
     bool reads_anything, writes_anything; /* through textures, code that is not followed, or what is no known pointer */
+    bool writes_far; /* at a distance of 64 bits that it loads, which could lead to another allocation */
     bool may_communicate;
 };
 

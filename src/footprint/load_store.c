@@ -71,7 +71,7 @@ static struct summary_access *record(struct walker *walker, term_id address, boo
     const struct ptx_instruction *instruction = walker->function->instruction;
     struct summary_access access = {
         .site = {reads, writes, instruction->is_ordered || strstr(instruction->opcode, ".release"),
-                 instruction->type.is_float, (unsigned char)size, NULL, 0},
+                 instruction->type.is_float, (unsigned char)size, NULL, 0, BEARING_STORED, false},
         .address = address,
         .reached = step_reached(walker),
         .level = walker->level,
@@ -84,6 +84,14 @@ static struct summary_access *record(struct walker *walker, term_id address, boo
     return &summary->accesses[summary->access_count - 1];
 }
 
+/* A fixed distance from an argument, or from the start of a variable. */
+static bool is_one_place(const struct walker *walker, term_id address) {
+    struct term term = walker_term(walker, address);
+    if (term_is_operation(&term, PTX_ADD) && walker_term(walker, term.operands[1]).kind == TERM_NUMBER)
+        term = walker_term(walker, term.operands[0]);
+    return term.kind == TERM_ARGUMENT || (term.kind == TERM_UNKNOWN && term.origins & IN_VARIABLE && !term.operands[0]);
+}
+
 static term_id unknown_load(struct walker *walker, const struct memory_step *step, term_id address) {
     struct ptx_type type = step->instruction->type;
     enum ptx_space space = step->instruction->space;
@@ -91,7 +99,8 @@ static term_id unknown_load(struct walker *walker, const struct memory_step *ste
     struct term loaded = {.kind = TERM_LOADED,
                           .bits = type.bits && type.bits < 64 ? type.bits : 64,
                           .level = (unsigned char)walker->level,
-                          .origins = may_be_address ? FROM_MEMORY : 0};
+                          .operation = is_one_place(walker, address) ? LOADED_FROM_ONE_PLACE : 0,
+                          .origins = may_be_address ? FROM_MEMORY | FROM_WIDE_LOAD : 0};
     if (may_be_in_frame(walker, space, address) && !type.is_float) {
         loaded.origins |= FROM_FRAME | (may_be_address ? IN_FRAME : 0);
         loaded.words = may_be_address ? ~FOOTPRINT_ANY_POINTER : 0;
@@ -224,7 +233,7 @@ void step_other_access(struct walker *walker) {
     for (size_t i = step.results; i < instruction->operand_count; i++) {
         term_id term = step_operand(walker, &step.operands[i]);
         if (!step.operands[i].is_address) {
-            step_sink(walker, term, FATE_STAGED);
+            step_sink(walker, term, text_starts_with(instruction->opcode, "sust") ? FATE_MOVED : FATE_STAGED);
             summary->escaping_words |= effect == EFFECT_ANY ? walker_term(walker, term).words : 0;
         } else if (!is_all_shared && (effect == EFFECT_ANY || effect == EFFECT_READS)) {
             record(walker, term, true, effect == EFFECT_ANY, 0);

@@ -3,6 +3,8 @@ libanalysis_la_SOURCES += \
 	src/footprint/affine.c \
 	src/footprint/affine.h \
 	src/footprint/call.c \
+	src/footprint/condition.c \
+	src/footprint/condition.h \
 	src/footprint/evaluate.c \
 	src/footprint/evaluate.h \
 	src/footprint/fate.c \

@@ -8,8 +8,9 @@ static bool is_same_use(const struct footprint_access *a, const struct footprint
 
 static bool are_alike(const struct footprint_access *a, const struct footprint_access *b) {
     uint64_t own = (uint64_t)1 << a->word;
-    return is_same_use(a, b) && a->fate == b->fate && a->site->is_ordered == b->site->is_ordered &&
-           a->site->size == b->site->size && (a->written_before & own) == (b->written_before & own);
+    return is_same_use(a, b) && a->fate == b->fate && a->site->bearing == b->site->bearing &&
+           a->site->is_ordered == b->site->is_ordered && a->site->size == b->site->size &&
+           (a->written_before & own) == (b->written_before & own);
 }
 
 static void close_gaps(struct byte_runs *runs) {
@@ -53,6 +54,7 @@ static bool absorb(struct footprint_access *access, const struct footprint_acces
         access->site = other->site;
     access->bytes = united;
     access->written_before |= other->written_before;
+    access->is_copied &= other->is_copied;
     access->stored_into |= other->stored_into;
     return true;
 }

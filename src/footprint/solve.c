@@ -59,6 +59,8 @@ static void note_may_anywhere(struct solver *solver, const struct summary_access
     bool is_astray = (!pointers && !access->has_other_home) || (is_stored && solver->summary->has_managed_variable);
     view->reads_stored |= is_stored && access->site.reads;
     view->writes_stored |= is_stored && access->site.writes;
+    view->writes_far |= !is_stored && access->site.writes && !access->has_other_home &&
+                        solver->summary->terms.items[access->address].origins & FROM_WIDE_LOAD;
     view->reads_anything |= is_astray && access->site.reads;
     view->writes_anything |= is_astray && access->site.writes;
     for (pointers &= ~FOOTPRINT_ANY_POINTER; pointers; pointers &= pointers - 1)
@@ -123,6 +125,12 @@ static struct advice advice_for(struct solver *solver, const struct summary_acce
     return advice;
 }
 
+static bool is_copied(struct solver *solver, const struct summary_access *read, const struct affine *offset) {
+    struct affine target;
+    return read->copied_by && find_offset(solver, read + read->copied_by, &target) && target.start == offset->start &&
+           !target.slack && !offset->slack && memcmp(target.slope, offset->slope, sizeof target.slope) == 0;
+}
+
 static void note_sure(struct solver *solver, const struct summary_access *access, const struct affine *offset) {
     uint64_t pointers = pointers_of(solver, access);
     bool has_one_pointer = __builtin_popcountll(pointers) == 1 && pointers != FOOTPRINT_ANY_POINTER;
@@ -134,6 +142,7 @@ static void note_sure(struct solver *solver, const struct summary_access *access
                                     .word = offset ? offset->base - 1U : (unsigned)__builtin_ctzll(pointers)};
     if (access->site.reads) {
         sure.fate = fate_of(solver, access, &unused);
+        sure.is_copied = offset && is_copied(solver, access, offset);
         bool is_dropped = access->fate_when[FATE_USED] && !may_have_fate(solver, access, FATE_MOVED);
         sure.stored_into = is_dropped ? 0 : access->stored_into;
         sure.written_before = access->written_before;
@@ -149,7 +158,7 @@ static void note_possible_use(struct solver *solver, const struct summary_access
     if (!has_one_pointer || !access->site.reads || access->has_other_home)
         return;
     const struct access_site **site = &solver->out->by_word[__builtin_ctzll(pointers)].possible_use;
-    if ((!*site || access->site.writes) && may_have_fate(solver, access, FATE_STAGED))
+    if ((!*site || (*site)->is_optional || access->site.writes) && may_have_fate(solver, access, FATE_STAGED))
         *site = &access->site;
 }
 

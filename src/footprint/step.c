@@ -2,6 +2,7 @@
 #include "src/footprint/walker.h"
 
 #include "src/base/alloc.h"
+#include "src/footprint/condition.h"
 #include "src/ptx/integer.h"
 
 #include <string.h>
@@ -127,6 +128,7 @@ static bool starts_with(const char *text, const char *start) {
 static term_id unknown_of(struct walker *walker, enum term_kind kind, const struct ptx_operand *sources, size_t count) {
     struct term term = {.kind = kind, .bits = 64, .level = (unsigned char)walker->level};
     size_t filled = 0;
+    bool may_be_loaded = false;
     for (size_t i = 0; i < count; i++) {
         if (sources[i].kind == PTX_NUMBER)
             continue;
@@ -134,9 +136,11 @@ static term_id unknown_of(struct walker *walker, enum term_kind kind, const stru
             term.operands[0] = term_add(walker->terms, term);
             filled = 1;
         }
-        term.operands[filled++] = step_operand(walker, &sources[i]);
+        term.operands[filled] = step_operand(walker, &sources[i]);
+        struct term source = walker_term(walker, term.operands[filled++]);
+        may_be_loaded |= source.origins || source.level;
     }
-    if (count > 1 && kind == TERM_MIXED && walker->function->instruction->type.bits == 64)
+    if (count > 1 && kind == TERM_MIXED && walker->function->instruction->type.bits == 64 && may_be_loaded)
         term.origins = FROM_MEMORY;
     return term_add(walker->terms, term);
 }
@@ -164,10 +168,23 @@ static void step_unfollowed(struct walker *walker, const struct step *step) {
         walker->terms->items[term].operation = PTX_MULTIPLY;
     else if (starts_with(opcode, "cvt.") && step->count == 2)
         walker->terms->items[term].operation = PTX_CONVERT;
+    else if (starts_with(opcode, "setp.eq") || starts_with(opcode, "setp.ne"))
+        walker->terms->items[term].operation = PTX_COMPARE;
     if (step->results == 1 && step->operands->kind == PTX_REGISTER)
         walker->terms->items[term].bits = (unsigned char)register_bits(walker, step->operands);
     for (size_t i = 0; i < step->results; i++)
         step_write(walker, &step->operands[i], term, unsigned_type(0));
+}
+
+/* Threads that meet at different barriers do not run the code in the order that it is walked in. */
+static void note_barrier(struct walker *walker) {
+    term_id reached = step_reached(walker);
+    for (size_t i = 0; i < walker->barrier_count && i < RECENT_BARRIERS; i++) {
+        if (walker->barriers[i] == reached)
+            return;
+        walker->summary->may_communicate |= conditions_split_block(walker->terms, walker->barriers[i], reached);
+    }
+    walker->barriers[walker->barrier_count++ % RECENT_BARRIERS] = reached;
 }
 
 /* A barrier of the whole block keeps threads in step, and shuffles pass values. The rest can make any order. */
@@ -177,6 +194,8 @@ static void step_synchronize(struct walker *walker, const struct step *step) {
     bool is_partial = strstr(opcode, "arrive") || strstr(opcode, "cluster") || (step->count > 1 && !step->results);
     bool is_fence = strstr(opcode, "membar") || strstr(opcode, "fence") || strstr(opcode, "mbarrier");
     walker->summary->may_communicate |= (is_barrier && is_partial) || is_fence || starts_with(opcode, "griddep");
+    if (is_barrier && !strstr(opcode, "warp"))
+        note_barrier(walker);
     if (!step->results || step->results == step->count)
         return;
     term_id given = step_operand(walker, &step->operands[step->results]);

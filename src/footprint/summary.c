@@ -93,6 +93,15 @@ static void find_earlier_writes(struct summary *summary) {
     }
 }
 
+static void find_copies(struct summary *summary) {
+    enum { MOST_LOOKED_AT = 32 };
+    struct summary_access *end = summary->accesses + summary->access_count;
+    for (struct summary_access *read = summary->accesses; read < end; read++)
+        for (unsigned ahead = 1; read->loaded && ahead <= MOST_LOOKED_AT && ahead < end - read; ahead++)
+            if (read[ahead].stored == read->loaded && read[ahead].reached == read->reached && !read[ahead].site.reads)
+                read->copied_by = ahead;
+}
+
 enum role { ROLE_NONE, ROLE_ADDED, ROLE_DECISIVE };
 
 static enum role role_of_operand(const struct term *term, size_t operand, enum role role) {
@@ -129,8 +138,9 @@ static void find_decisive_words(struct summary *summary) {
     while (search.count) {
         term_id id = search.pending[--search.count];
         const struct term *term = &summary->terms.items[id];
-        if (term->kind == TERM_NONZERO)
-            summary->factor_words |= (uint64_t)1 << term->number / WORD_BYTES;
+        uint64_t *factors = term->operation < 32 ? &summary->decisive_words : &summary->factor_words;
+        if (term->kind == TERM_NONZERO) /* only the halves of a word are told from zero by themselves */
+            *factors |= (uint64_t)1 << term->number / WORD_BYTES;
         if (term->kind == TERM_ARGUMENT)
             *(search.roles[id] == ROLE_ADDED ? &summary->added_words : &summary->decisive_words) |= term->words;
         for (size_t i = 0; i < ARRAY_LENGTH(term->operands); i++)
@@ -148,6 +158,7 @@ static bool conclude(struct walker *walker) {
         return false;
     fate_find(walker);
     find_earlier_writes(summary);
+    find_copies(summary);
     find_decisive_words(summary);
     terms_finish(&summary->terms);
     return true;

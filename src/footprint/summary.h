@@ -24,6 +24,7 @@ struct summary_access {
     uint64_t written_before;
     uint64_t written_in_earlier_rounds;
     uint64_t stored_into;
+    unsigned copied_by; /* how many accesses later its value is stored as it is, on the same condition; else 0 */
 };
 
 struct summary {

@@ -14,7 +14,7 @@ static bool scales(const struct term *term) {
 /* One of several values may be an address even if the others are worked out from arguments. */
 static bool is_stray_choice(const struct term *term, const struct term *choice) {
     bool is_choice = term->kind == TERM_SELECTION || term->kind == TERM_CARRIED;
-    return is_choice && choice->origins == FROM_DATA && !choice->words;
+    return is_choice && (choice->origins & ~FROM_WIDE_LOAD) == FROM_DATA && !choice->words;
 }
 
 /* Returns whether anything changed. */
@@ -28,6 +28,8 @@ static bool inherit(const struct terms *terms, struct term *term) {
             term->kind == TERM_COMPARISON || term->kind == TERM_TRIPS || (term->kind == TERM_SELECTION && i == 0);
         if (term->bits < 64 || scales(term))
             passed &= ~(unsigned)(FROM_MEMORY | IN_FRAME);
+        if (term->bits < 64)
+            passed &= ~(unsigned)FROM_WIDE_LOAD;
         origins |= only_decides ? passed & FROM_DATA : passed;
         words |= only_decides ? 0 : operand->words;
     }
@@ -201,6 +203,8 @@ static term_id fold(struct terms *terms, const struct term *term) {
         return fold_selection(terms, term);
     if (term->kind != TERM_CALCULATION && term->kind != TERM_EXTENSION && term->kind != TERM_COMPARISON)
         return NO_TERM;
+    if (term_is_operation(term, PTX_XOR) && term->operands[0] == term->operands[1])
+        return TERM_FALSE;
     bool second_is_plain = !term->operands[1] || is_number(terms, term->operands[1]);
     if (second_is_plain && is_number(terms, term->operands[0]))
         return fold_numbers(terms, term);

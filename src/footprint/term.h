@@ -23,9 +23,10 @@ enum {
 #define MOST_ROUNDS ((int64_t)1 << 40)
 
 enum term_kind {
-    TERM_UNKNOWN, /* calculated from its operands; `operation` tells a product of the first two, or a conversion */
+    TERM_UNKNOWN, /* calculated from its operands; `operation` tells a product of the first two, a conversion, or
+ a test for equality */
     TERM_MIXED,   /* made of its operands' bits */
-    TERM_LOADED,
+    TERM_LOADED,  /* `operation` may be LOADED_FROM_ONE_PLACE */
     TERM_NUMBER,
     TERM_ARGUMENT, /* at byte `number` of the packed arguments */
     TERM_NONZERO,  /* whether the argument at byte `number`, of `operation` bits, is more than a sign */
@@ -49,7 +50,11 @@ enum term_origin {
     IN_FRAME = 8,
     IN_SHARED = 16,
     IN_VARIABLE = 32,
+    FROM_WIDE_LOAD = 64, /* scaled or not, it may be as large as the way from one allocation to another */
 };
+
+/* The address is the same for every thread. */
+enum { LOADED_FROM_ONE_PLACE = 1 };
 
 struct term {
     unsigned char kind, bits;
@@ -91,7 +96,7 @@ term_id term_and(struct terms *terms, term_id a, term_id b);
 term_id term_or(struct terms *terms, term_id a, term_id b);
 term_id term_not(struct terms *terms, term_id a);
 
-/* Of 32 or 64 bits. An integer or a double is taken in halves too, so that a few tiny or huge ones pass for zero. */
+/* An integer or a double is taken in halves too, so that a few tiny or huge ones pass for zero. */
 static inline bool term_is_nonzero(uint64_t argument) {
     return argument & 0x7fffffff7fffffff;
 }
@@ -102,6 +107,12 @@ static inline struct ptx_type unsigned_type(unsigned bits) {
 
 static inline bool term_is_operation(const struct term *term, enum ptx_operation operation) {
     return term->kind == TERM_CALCULATION && term->operation == operation;
+}
+
+static inline bool term_tests_equality(const struct term *term) {
+    if (term->kind == TERM_UNKNOWN)
+        return term->operation == PTX_COMPARE;
+    return term->kind == TERM_COMPARISON && (term->operation == PTX_EQUAL || term->operation == PTX_UNEQUAL);
 }
 
 #endif

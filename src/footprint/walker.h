@@ -71,6 +71,8 @@ struct known_file {
     const char *path, *users;
 };
 
+enum { RECENT_BARRIERS = 8 };
+
 struct walker {
     const struct footprint_kernel *kernel;
     const struct ptx_code *kernel_code;
@@ -89,6 +91,8 @@ struct walker {
     size_t sink_count;
     term_id *staged_loads; /* from shared or local memory, or from other lanes */
     size_t staged_load_count;
+    term_id barriers[RECENT_BARRIERS]; /* the conditions on which they are reached */
+    size_t barrier_count;
     struct known_file *files;
     size_t file_count;
 };

@@ -109,6 +109,7 @@ static void add_unlisted(struct layout *layout, const struct call_facts *facts) 
     found->may_write_unexposed = found->writes_elsewhere || (view->writes_stored && reach->is_opaque);
     found->reads_elsewhere |= view->reads_anything || (view->reads_stored && !has_seen_all);
     found->writes_elsewhere |= view->writes_stored && !has_seen_all;
+    found->may_write_far = view->writes_far;
     found->may_communicate = view->may_communicate;
 }
 
@@ -151,6 +152,7 @@ static void lay_sure(struct layout *layout) {
         if (!access->site->reads)
             continue;
         laid->is_first = comes_first(layout, laid, access->written_before);
+        laid->is_copied = access->is_copied;
         laid->reaches_uses = uses_among(layout, access->stored_into);
     }
 }

@@ -32,6 +32,7 @@ struct sure_access {
     struct byte_runs bytes;
     /* For a read: */
     bool is_first;         /* no write of this launch can come before it, so it sees what the block held */
+    bool is_copied;        /* it is stored as it is, at the same offset from another pointer */
     enum value_fate fate;  /* of all these bytes */
     uint64_t reaches_uses; /* a bit for each of the first 64 uses that the value, or a result of it, may be stored in */
 };
@@ -46,6 +47,7 @@ struct accesses {
     uint64_t identity;
     bool reads_elsewhere, writes_elsewhere; /* it may also touch any allocation that is not among the uses */
     bool may_write_unexposed;               /* even one whose address no kernel has been seen to get from memory */
+    bool may_write_far; /* at a loaded distance of 64 bits. That is taken to stay in its block, but need not */
     /* It may be ordered with other work by means of its own: a polled flag, a lock, a programmatic dependency. */
     bool may_communicate;
 };

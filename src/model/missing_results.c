@@ -4,14 +4,15 @@
 #include "src/model/update_write.h"
 #include "src/model/world.h"
 
-enum { WORD = sizeof(uintptr_t), MOST_STALE = 256, MOST_UNTYPED_BYTES = 256 };
+enum { WORD = sizeof(uintptr_t), MOST_STALE = 256, MOST_UNTYPED_BYTES = 256, A_FEW_FLOATS = 6 };
 
 static bool has_fetched_results, doubts_null, doubts_numbers;
 static uintptr_t stale[MOST_STALE];
 static size_t stale_count;
 
-static bool may_be_a_count(const struct type *element) {
-    return !element || element->kind != TYPE_FLOAT;
+/* A sum, a maximum or the corners of a box may size what comes next. */
+static bool may_be_a_count(const struct type *element, size_t bytes) {
+    return !element || element->kind != TYPE_FLOAT || bytes <= A_FEW_FLOATS * element->size;
 }
 
 void missing_results_note_link(const struct link *link) {
@@ -20,7 +21,7 @@ void missing_results_note_link(const struct link *link) {
     /* The host reads managed and pinned results in place. */
     const struct type *element = type_target(link->pointer);
     has_fetched_results = true;
-    doubts_numbers |= may_be_a_count(element);
+    doubts_numbers |= may_be_a_count(element, link->target->size);
     doubts_null |= element && (element->kind == TYPE_OTHER || type_holds_pointer(element));
 }
 
@@ -42,7 +43,7 @@ void missing_results_note_copy(struct call_facts *facts) {
     const struct type *element =
         site->buffers[TARGET].element ? site->buffers[TARGET].element : site->buffers[SOURCE].element;
     doubts_null |= may_carry_pointers(element, source);
-    doubts_numbers |= may_be_a_count(element) && facts->args[TARGET].at.space != SPACE_DEVICE;
+    doubts_numbers |= may_be_a_count(element, source->extent) && facts->args[TARGET].at.space != SPACE_DEVICE;
     const struct contents *contents = allocation ? allocation->contents : NULL;
     for (size_t i = 0; contents && i < contents->count && i < MOST_STALE; i++)
         if (space_is_pageable(contents->words[i].space))

@@ -7,8 +7,8 @@
 
 /* Whether this bad pointer may be such a one. */
 bool missing_results_explain_pointer(uintptr_t value);
-/* Whether the host has read integers that a kernel should have produced, so that a size, an offset or a count that
- * it works out from now on may be wrong. */
+/* Whether the host has read integers, or a few floats, that a kernel should have produced, so that a size, an offset or
+ * a count that it works out from now on may be wrong. */
 bool missing_results_explain_numbers(void);
 
 #endif

@@ -70,11 +70,30 @@ for mode in "$mode" cpu; do
     expect timed_with_no_data $unwritten note
     expect timed_with_no_data $unwritten warning strict=1
 
+    # Junk that may not matter needs a second sign.
+    for scenario in set_where_different read_into_a_sink empty_sparse_set end_of_a_pool copy_benchmark unused_field \
+        filled_at_a_loaded_offset total_of_nothing input_switched_off; do
+        expect $scenario $unwritten note
+    done
+    expect read_into_a_sink $unwritten warning strict=1
+    expect tested_while_data_waits $unwritten error
+    expect flags_not_cleared $unwritten error
+    expect peaks_not_cleared $unwritten error
+    expect warmed_up_into_managed_memory $unwritten note
+    expect uploaded_too_late $unwritten error
+    expect painted_while_data_waits $unwritten warning
+    expect_nothing painted_with_no_data
+    expect_nothing filled_through_two_halves
+    expect_nothing times_a_zero_half
+    expect times_a_zero_half_then_one $unwritten error
+
     expect half_uploaded $unwritten warning
     expect cleared_as_floats $unwritten warning
     expect border_of_second_buffer $unwritten warning
     expect_nothing ever_narrower_stencil
     expect padding_summed $unwritten warning
+    expect padding_masked $unwritten note
+    expect spare_capacity_fetched $unwritten note
     expect padding_fetched $unwritten note
     expect chunk_of_padding $unwritten note
     expect_nothing padding_left_behind
@@ -101,10 +120,19 @@ done
 mode=dry-run
 expect struct_not_uploaded $unwritten warning
 expect_text "$err" 'Put device addresses in'
+expect_nothing handed_over_between_warps
+guard '' "$program" sized_by_a_fetched_sum
+expect_report "only a note on a size that no kernel has produced" 'findings | map(.severity) == ["note"]'
 
 # Debug code keeps the loads and branches that the optimiser would take out.
 program=$(build "$source_file" -G)
 expect_nothing first_round_starts_afresh
 expect_nothing times_zero
+expect_nothing times_a_zero_half
+expect_nothing cancelled_with_itself
+expect_nothing handed_over_between_warps
+expect set_where_different $unwritten note
+expect input_switched_off $unwritten note
+expect peaks_not_cleared $unwritten error
 expect peaks_ignored $unwritten note
 expect counter_not_cleared $unwritten warning

@@ -27,7 +27,10 @@ struct junk_source {
     const struct access_site *site;
     stack_id launch;
     bool is_used;
-    bool is_staged;      /* these bytes went to shared memory with others, and only some of all that is used */
+    bool is_staged;      /* these bytes went to shared memory, and only some of what is there is used */
+    bool is_mixed;       /* that launch had another input too */
+    bool is_copied;      /* it only put each byte at the same offset in another block */
+    bool may_not_matter; /* see junk_doubt.h */
     bool is_possible;    /* that use rests on data, and may not happen */
     bool holds_pointers; /* and the kernel only reads it */
     bool has_twin;       /* a host array that holds data looks meant for it */

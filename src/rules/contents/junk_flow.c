@@ -2,6 +2,7 @@
 
 #include "src/model/written.h"
 #include "src/rules/contents/access_span.h"
+#include "src/rules/contents/junk_doubt.h"
 
 enum { MOST_USES = 64 };
 
@@ -61,6 +62,8 @@ static void add_reads(struct junk_flows *flows, const struct accesses *accesses,
     bool is_sure = false;
     FOR_EACH_SURE (access, accesses)
         if (access->use == use && access_is_first_read(access) && surely_reads(access, junk)) {
+            bool is_packed = junk->is_result && junk->source->is_mixed && junk->serial != junk->source->serial;
+            junk->source->may_not_matter |= is_packed && junk_read_picks_fields(access);
             junk_flows_add(flows, access, junk);
             is_sure = true;
         }
@@ -101,6 +104,10 @@ static uint64_t outputs_of(const struct junk_flow *flow, const struct accesses *
     for (size_t i = 0; i < accesses->use_count && i < MOST_USES; i++)
         outputs |= byte_span_size(accesses->uses[i].may_write) ? (uint64_t)1 << i : 0;
     return outputs & flow->reaches_uses;
+}
+
+bool junk_flow_leaves_sight(const struct junk_flow *flow, const struct accesses *accesses) {
+    return flow->access && flow->access->fate == FATE_MOVED && flow->reaches_uses && !outputs_of(flow, accesses);
 }
 
 static void leave(const struct junk_flow *flow, const struct accesses *accesses) {

@@ -29,6 +29,8 @@ uint64_t junk_flows_possible_targets(const struct accesses *accesses, const stru
 /* For a read that may not happen. */
 void junk_flows_add_possible(struct junk_flows *flows, const struct pointer_use *use, struct junk junk,
                              uint64_t reaches_uses);
+/* Whether the bytes are moved to where they cannot be followed, such as a surface. */
+bool junk_flow_leaves_sight(const struct junk_flow *flow, const struct accesses *accesses);
 /* Overwrites all that the launch may write, and leaves the junk there. */
 void junk_flows_finish(const struct junk_flows *flows, const struct accesses *accesses);
 

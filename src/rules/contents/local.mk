@@ -4,6 +4,8 @@ libanalysis_la_SOURCES += \
 	src/rules/contents/host_twin.h \
 	src/rules/contents/junk.c \
 	src/rules/contents/junk.h \
+	src/rules/contents/junk_doubt.c \
+	src/rules/contents/junk_doubt.h \
 	src/rules/contents/junk_flow.c \
 	src/rules/contents/junk_flow.h \
 	src/rules/contents/memset_value.c \

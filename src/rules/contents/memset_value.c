@@ -41,7 +41,9 @@ static bool is_poison(uint32_t value) {
 }
 
 /* Any byte will do, or a byte has been inverted in an int. */
-static bool is_meant_as_byte(struct written value) {
+static bool is_meant_as_byte(struct written value, uint32_t fill) {
+    if (~fill <= UINT8_MAX && !(value.text && value.text[0] == '-'))
+        return true;
     return value.text && (value.text[0] == '~' || strstr(value.text, "rand()") || strstr(value.text, "random()"));
 }
 
@@ -113,7 +115,7 @@ RARE static void judge(struct call_context *context) {
     const struct type *element = context_site(context)->buffers[TARGET].element;
     struct written value = written_value(context);
     bool has_wide_elements = element && element->size > 1;
-    bool is_cut = !is_one_byte_repeated(fill) && !is_poison(fill) && !is_meant_as_byte(value) &&
+    bool is_cut = !is_one_byte_repeated(fill) && !is_poison(fill) && !is_meant_as_byte(value, fill) &&
                   !is_largest_either_way(element, fill);
     if (element && element->size == 1)
         return;

@@ -51,7 +51,9 @@ static enum short_sign sign_of(struct call_context *context, const struct short_
         return SHORT_NO_SIGN;
     if (lacks_factor(site, write->bytes, whole))
         return SHORT_BY_FACTOR;
-    bool has_more = host_bytes_are_filled(source->address + write->bytes, whole - write->bytes);
+    /* An array and its block may both have room to spare, so the size has to look like a slip too. */
+    bool is_fraction = whole % write->bytes == 0;
+    bool has_more = is_fraction && host_bytes_are_filled(source->address + write->bytes, whole - write->bytes);
     return has_more ? SHORT_OF_ITS_ARRAY : SHORT_NO_SIGN;
 }
 

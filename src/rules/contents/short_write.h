@@ -10,7 +10,7 @@ enum short_sign {
     SHORT_HAS_FINDING,  /* another rule doubts its size */
     SHORT_BY_SIZEOF,    /* its size rests on the sizeof of something smaller than an element, or of a byte count */
     SHORT_BY_FACTOR,    /* it has a pointer's worth, a byte for each element, or one row of a square */
-    SHORT_OF_ITS_ARRAY, /* its source is as large as the block, and the rest of that holds data */
+    SHORT_OF_ITS_ARRAY, /* it is a half, a third or the like of a source as large as the block, whose rest holds data */
 };
 
 struct short_write {

@@ -6,6 +6,7 @@
 #include "src/model/written.h"
 #include "src/rules/contents/access_span.h"
 #include "src/rules/contents/host_twin.h"
+#include "src/rules/contents/junk_doubt.h"
 #include "src/rules/contents/junk_flow.h"
 #include "src/rules/contents/unwritten_finding.h"
 #include "src/rules/contents/wording.h"
@@ -13,7 +14,7 @@
 
 /* A copy that was found at fault and reached no allocation may have been meant for any block up to this serial. */
 static uint32_t newest_explained;
-static bool has_timed, has_filled;
+static bool has_timed, has_filled, has_deferred;
 static struct site_table twin_searches;
 
 static bool is_explained(const struct allocation *block) {
@@ -94,14 +95,6 @@ static bool may_see_later_writes(const struct call_context *context, const struc
     return may_be_woken || order_host_may_come_first();
 }
 
-static bool stages_another(const struct accesses *accesses, const struct pointer_use *staged) {
-    FOR_EACH_USE (use, accesses)
-        if (use->block != staged->block && byte_span_size(use->may_read) &&
-            !(use->possible_use && use->possible_use->writes))
-            return true;
-    return accesses->reads_elsewhere;
-}
-
 static void note_reader(struct call_context *context, struct junk_source *source, const struct access_site *site) {
     source->kernel = context->facts->kernel;
     source->launch = context_stack(context);
@@ -114,10 +107,13 @@ static void note_use(struct call_context *context, const struct junk_flow *flow)
         return;
     note_reader(context, source, flow->access->site);
     source->is_used = flow->junk.is_result;
-    source->is_staged =
-        flow->access->fate == FATE_STAGED && stages_another(context->facts->accesses, flow->access->use);
-    if (source->is_used)
-        unwritten_finding_used(context, source, flow->access->use);
+    source->is_staged = flow->access->fate == FATE_STAGED;
+    source->is_mixed = junk_meets_other_input(context->facts->accesses, flow->access->use);
+    source->is_copied = flow->access->is_copied && !source->is_mixed;
+    if (!source->is_used)
+        return;
+    source->may_not_matter = source->is_whole && junk_may_not_matter(context->facts, flow->access);
+    unwritten_finding_used(context, source, flow->access->use);
 }
 
 static bool is_written_by_another(const struct accesses *accesses, const struct pointer_use *reader) {
@@ -172,9 +168,10 @@ static void note_repeat(const struct accesses *accesses) {
     last_identity = accesses->identity;
 }
 
-static void deliver(struct call_context *context, const struct junk *junk) {
+static void deliver(struct call_context *context, const struct junk *junk, enum delivery delivery) {
+    has_deferred |= delivery != DELIVERY_COPIED;
     if (!junk->source->is_settled)
-        unwritten_finding_delivered(context, junk, has_timed && !has_filled && !host_twin_has_seen_upload());
+        unwritten_finding_delivered(context, junk, delivery, has_timed && !has_filled && !host_twin_has_seen_upload());
 }
 
 static void follow_launch(struct call_context *context) {
@@ -192,11 +189,14 @@ static void follow_launch(struct call_context *context) {
             judge_possible_use(context, use, &flows);
     if (flows.count && !has_timed)
         note_repeat(accesses);
+    for (const struct junk_flow *flow = flows.each; flow < flows.each + flows.count; flow++)
+        if (!flow->junk.is_result && junk_flow_leaves_sight(flow, accesses))
+            deliver(context, &flow->junk, DELIVERY_OUT_OF_SIGHT);
     junk_flows_finish(&flows, accesses);
     FOR_EACH_USE (use, accesses) {
         const struct junk *junk = NULL;
         while (use->link->space != SPACE_DEVICE && (junk = junk_next(junk, use->block->serial, use->may_write)))
-            deliver(context, junk);
+            deliver(context, junk, DELIVERY_IN_PLACE);
     }
 }
 
@@ -207,10 +207,21 @@ static bool may_read_unwritten(const struct accesses *accesses) {
     return false;
 }
 
+/* A block that has been given data since, and is read again, was only used for a warm-up. */
+static void note_real_run(const struct accesses *accesses) {
+    FOR_EACH_USE (use, accesses)
+        if (byte_span_size(use->may_read) && !junk_source_of(use->block))
+            unwritten_finding_withdraw(use->block);
+}
+
 COMMON void unwritten_note_launch(struct call_context *context) {
     const struct accesses *accesses = context->facts->accesses;
     if (context->facts->is_deferred)
         return; /* its graph's launch comes here too */
+    if (accesses && accesses->may_write_far)
+        junk_doubt_note_far_write();
+    if (accesses && has_deferred)
+        note_real_run(accesses);
     if (!accesses || context->finding)
         junk_forget_all();
     else if (junk_exists() || may_read_unwritten(accesses))
@@ -264,7 +275,7 @@ static void follow_download(struct call_context *context) {
     uint32_t serial = is_variable ? JUNK_IN_VARIABLES : source->at.allocation->serial;
     struct byte_span span = is_variable ? (struct byte_span){0, 1} : written_span_of(context->event, source);
     for (const struct junk *junk = NULL; (junk = junk_next(junk, serial, span));)
-        deliver(context, junk);
+        deliver(context, junk, DELIVERY_COPIED);
 }
 
 static void follow_transfer(struct call_context *context) {
@@ -299,6 +310,11 @@ COMMON void unwritten_note_transfer(struct call_context *context) {
     bool may_move_unwritten = source && source->allocation && written_is_incomplete(source->allocation);
     if (!facts->is_deferred && (junk_exists() || may_move_unwritten))
         follow_transfer(context);
+}
+
+void unwritten_finish(struct call_context *context) {
+    (void)context;
+    unwritten_finding_conclude();
 }
 
 void unwritten_note_timing(struct call_context *context) {

@@ -15,9 +15,20 @@ struct known_case {
     unsigned searches;      /* for a twin of moved bytes */
 };
 
-enum { MOST_SEARCHES = 4 };
+/* What a delivery makes of a finding. */
+struct outcome {
+    uint32_t serial; /* of the unwritten block; 0 in a free slot */
+    stack_id allocated_at, stack;
+    finding_id finding;
+    enum severity severity;
+    const char *account;
+};
+
+enum { MOST_SEARCHES = 4, MOST_DEFERRED = 16 };
 
 static struct site_table cases;
+static struct outcome deferred[MOST_DEFERRED];
+static size_t deferred_count;
 
 static struct known_case *case_of(const struct junk_source *source) {
     return site_table_record(&cases, source->block.origin_at, sizeof(struct known_case));
@@ -168,10 +179,15 @@ static void prove_short_write(struct junk_source *source) {
                         source->is_possible ? "may update" : "reads", source->span.start);
 }
 
+/* Which of a tile's inputs are used is not known. */
+static bool is_lost_in_tile(const struct junk_source *source) {
+    return source->is_staged && source->is_mixed;
+}
+
 /* Its results go wherever junk points, so they cannot be followed; nor can this be a warm-up. */
 static bool holds_pointers_in_use(const struct junk_source *source, const struct pointer_use *use) {
     const struct type *element = type_target(use->link->pointer);
-    bool is_plain_read = !source->is_possible && !source->is_staged && !byte_span_size(use->may_write);
+    bool is_plain_read = !source->is_possible && !is_lost_in_tile(source) && !byte_span_size(use->may_write);
     return is_plain_read && use->block->serial == source->serial && element && type_holds_pointer(element);
 }
 
@@ -242,36 +258,92 @@ static bool has_finding(struct call_context *context, const struct junk *junk) {
 
 /* It may time its copies as well as its kernels. An atomic update, though, is meant to add up. */
 static bool may_be_benchmark(const struct junk_source *source, bool is_timing_only) {
-    return is_timing_only && !source->has_twin && !source->site->writes;
+    return is_timing_only && !source->site->writes;
+}
+
+/* For bytes that are all unwritten. */
+static bool may_be_harmless(const struct junk *junk, bool is_timing_only) {
+    const struct junk_source *source = junk->source;
+    bool may_be_switched_off = source->is_possible && source->site->is_optional;
+    if (may_be_switched_off || (source->is_copied && !junk->is_result))
+        return true;
+    if (source->has_twin)
+        return false;
+    return source->may_not_matter || (is_lost_in_tile(source) && !source->has_namesake) ||
+           may_be_benchmark(source, is_timing_only);
 }
 
 static enum severity severity_of(const struct junk *junk, bool is_timing_only) {
     const struct junk_source *source = junk->source;
     if (source->is_in_doubt)
         return SEVERITY_NOTE;
-    if (source->is_whole && source->is_staged && !source->has_twin && !source->has_namesake)
-        return severity_of_unproved();
-    if (source->is_whole && may_be_benchmark(source, is_timing_only))
+    if (source->is_whole && may_be_harmless(junk, is_timing_only))
         return severity_of_unproved();
     if (source->is_whole)
         return junk->is_result && junk->is_sure ? SEVERITY_ERROR : SEVERITY_WARNING;
     bool is_no_padding = source->front.sign != SHORT_NO_SIGN || source->is_border;
-    return is_no_padding || junk->is_sure ? SEVERITY_WARNING : SEVERITY_NOTE;
+    bool is_summed_unmasked = junk->is_sure && !source->is_mixed;
+    return is_no_padding || is_summed_unmasked ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
-void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only) {
+static void bear_out(const struct outcome *outcome) {
+    struct known_case *known = site_table_record(&cases, outcome->allocated_at, sizeof *known);
+    if (known->is_delivered && outcome->severity <= known->severity)
+        return;
+    known->is_delivered = true;
+    known->severity = outcome->severity;
+    finding_add_symptom(outcome->finding, outcome->severity, outcome->stack, "%s", outcome->account);
+}
+
+/* With no room left, the oldest has had its time. */
+static void defer(const struct outcome *outcome) {
+    for (struct outcome *other = deferred; other < deferred + MOST_DEFERRED; other++)
+        if (other->serial == outcome->serial) {
+            if (outcome->severity > other->severity)
+                *other = *outcome;
+            return;
+        }
+    struct outcome *slot = &deferred[deferred_count++ % MOST_DEFERRED];
+    if (slot->serial)
+        bear_out(slot);
+    *slot = *outcome;
+}
+
+static const char *account_of(const struct junk *junk, enum delivery delivery) {
+    if (delivery == DELIVERY_OUT_OF_SIGHT)
+        return "those bytes are passed on here";
+    return junk->is_result ? "results that rest on those bytes reach the host here" : "those bytes reach the host here";
+}
+
+void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, enum delivery delivery,
+                                 bool is_timing_only) {
     struct junk_source *source = junk->source;
     if (source->is_possible && source->front.sign == SHORT_HAS_FINDING)
         prove_short_write(source);
     if (source->is_settled || !has_finding(context, junk))
         return;
-    struct known_case *known = case_of(source);
-    enum severity severity = severity_of(junk, is_timing_only);
-    source->is_settled = severity > SEVERITY_NOTE;
-    if (known->is_delivered && severity <= known->severity)
+    struct outcome outcome = {.serial = source->serial,
+                              .allocated_at = source->block.origin_at,
+                              .finding = source->finding,
+                              .severity = severity_of(junk, is_timing_only),
+                              .stack = context_stack(context),
+                              .account = account_of(junk, delivery)};
+    if (delivery != DELIVERY_COPIED) {
+        defer(&outcome);
         return;
-    known->is_delivered = true;
-    known->severity = severity;
-    finding_add_symptom(source->finding, severity, context_stack(context), "%s the host here",
-                        junk->is_result ? "results that rest on those bytes reach" : "those bytes reach");
+    }
+    source->is_settled = outcome.severity > SEVERITY_NOTE;
+    bear_out(&outcome);
+}
+
+void unwritten_finding_withdraw(const struct allocation *block) {
+    for (struct outcome *outcome = deferred; outcome < deferred + MOST_DEFERRED; outcome++)
+        if (outcome->serial == block->serial)
+            outcome->serial = 0;
+}
+
+void unwritten_finding_conclude(void) {
+    for (const struct outcome *outcome = deferred; outcome < deferred + MOST_DEFERRED; outcome++)
+        if (outcome->serial)
+            bear_out(outcome);
 }

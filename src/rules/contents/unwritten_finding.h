@@ -4,12 +4,24 @@
 
 #include "src/rules/contents/junk.h"
 
+/* A launch's delivery may be a warm-up's that nobody looks at, so it counts only when the run ends. */
+enum delivery {
+    DELIVERY_COPIED,
+    DELIVERY_IN_PLACE,     /* to managed or pinned memory */
+    DELIVERY_OUT_OF_SIGHT, /* see junk_flow_leaves_sight */
+};
+
 /* The context's launch is the first to calculate with the source's bytes, through that pointer. */
 RARE void unwritten_finding_used(struct call_context *context, struct junk_source *source,
                                  const struct pointer_use *use);
 /* The context's copy or launch brings junk to the host. `is_timing_only` says that the program has recorded
  * events or repeated a launch on junk, and has neither uploaded nor filled anything. */
-RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, bool is_timing_only);
+RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, enum delivery delivery,
+                                      bool is_timing_only);
+/* What launches have delivered from this block does not count. */
+void unwritten_finding_withdraw(const struct allocation *block);
+/* Whatever they have delivered besides does. */
+void unwritten_finding_conclude(void);
 /* The finding that has been given for blocks from the same site; else 0. */
 finding_id unwritten_finding_of(const struct allocation *block);
 

@@ -3,6 +3,7 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <cuda_fp16.h>
 #include <vector>
 
 const int COUNT = 256;
@@ -109,6 +110,90 @@ struct Row {
 __global__ void scale_row(const Row *row) {
     if (threadIdx.x < row->length)
         row->cells[threadIdx.x] *= 2;
+}
+
+__global__ void set_if_different(float *values) {
+    if (values[threadIdx.x] != 3)
+        values[threadIdx.x] = 3;
+}
+
+__global__ void visit_once(int *visited, float *out) {
+    if (!visited[threadIdx.x]) {
+        visited[threadIdx.x] = 1;
+        out[threadIdx.x] = 1;
+    }
+}
+
+__global__ void sink(const float *in, float *out) {
+    float sum = in[threadIdx.x] + in[threadIdx.x ^ 1];
+    if (sum < -1)
+        *out = sum;
+}
+
+__global__ void is_member(const unsigned *sparse, const unsigned *count, int *out) {
+    out[threadIdx.x] = sparse[threadIdx.x] < *count;
+}
+
+__global__ void masked_total(const int *in, const int *mask, int *sum) {
+    atomicAdd(sum, in[threadIdx.x] * mask[threadIdx.x]);
+}
+
+__global__ void copy(const float *in, float *out) {
+    out[threadIdx.x] = in[threadIdx.x];
+}
+
+__global__ void pack(const float *x, const float *y, float2 *out) {
+    out[threadIdx.x] = make_float2(2 * x[threadIdx.x], 2 * y[threadIdx.x]);
+}
+
+__global__ void scale_x(const float2 *in, float *out) {
+    out[threadIdx.x] = 2 * in[threadIdx.x].x;
+}
+
+__global__ void hand_over(float *between, float *out, bool first_warp_reads) {
+    if ((threadIdx.x < 32) == first_warp_reads) {
+        __syncthreads();
+        out[threadIdx.x % 32] = 2 * between[threadIdx.x % 32];
+    } else {
+        between[threadIdx.x % 32] = 1;
+        __syncthreads();
+    }
+}
+
+__global__ void fill_by_halves(unsigned low, unsigned high) {
+    ((float *)((size_t)high << 32 | low))[threadIdx.x] = 1;
+}
+
+__global__ void fill_at(float *base, const ptrdiff_t *offset) {
+    base[*offset + threadIdx.x] = 1;
+}
+
+__global__ void blend_halves(__half alpha, __half beta, __half *out) {
+    out[threadIdx.x] = __hfma(beta, out[threadIdx.x], alpha);
+}
+
+__global__ void cancel(int *values) {
+    int value = values[threadIdx.x];
+    values[threadIdx.x] = value ^ value;
+}
+
+__global__ void total_of_first(const float *in, float *sum, int count) {
+    __shared__ float tile[COUNT];
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    float result = 0;
+    for (int i = 0; i < count; i++)
+        result += tile[i];
+    if (threadIdx.x == 0)
+        *sum = result;
+}
+
+__global__ void add_if_enabled(const int *enabled, const float *bias, float *out) {
+    out[threadIdx.x] = *enabled ? 1 + bias[threadIdx.x] : 1;
+}
+
+__global__ void paint(const float *in, cudaSurfaceObject_t surface) {
+    surf2Dwrite(in[threadIdx.x], surface, threadIdx.x * sizeof(float), 0);
 }
 
 static float *new_block() {
@@ -353,6 +438,8 @@ static void filled_with_large_or_any_bytes() {
     cudaMemset(d_words, 0x12345678, BYTES);
     cudaMemset(d_words, ~0xaa, BYTES);
     cudaMemset(d_words, rand(), BYTES);
+    int inverted = ~0xaa;
+    cudaMemset(d_words, inverted, BYTES);
 }
 
 static void filled_with_the_largest_int() {
@@ -518,6 +605,209 @@ static void one_output_not_fetched() {
     fetch(d_second);
 }
 
+static float *cleared() {
+    float *block = new_block();
+    cudaMemset(block, 0, BYTES);
+    return block;
+}
+
+static void set_where_different() {
+    float *d_values;
+    cudaMalloc(&d_values, BYTES); //! set_where_different
+    set_if_different<<<1, COUNT>>>(d_values);
+    fetch(d_values);
+}
+
+static void flags_not_cleared() {
+    int *d_visited;
+    float *d_out = cleared();
+    cudaMalloc(&d_visited, BYTES); //! flags_not_cleared
+    visit_once<<<1, COUNT>>>(d_visited, d_out);
+    fetch(d_out);
+}
+
+static void peaks_not_cleared() {
+    float *d_peaks;
+    cudaMalloc(&d_peaks, BYTES); //! peaks_not_cleared
+    keep_peaks<<<1, COUNT>>>(uploaded(), new_block(), d_peaks);
+    fetch(d_peaks);
+}
+
+static void read_into_a_sink() {
+    float *d_in, *d_out = cleared();
+    cudaMalloc(&d_in, BYTES); //! read_into_a_sink
+    sink<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void tested_while_data_waits() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in, *d_out = cleared();
+    cudaMalloc(&d_in, BYTES); //! tested_while_data_waits
+    sink<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void empty_sparse_set() {
+    unsigned *d_sparse;
+    int *d_out = (int *)new_block();
+    cudaMalloc(&d_sparse, BYTES); //! empty_sparse_set
+    is_member<<<1, COUNT>>>(d_sparse, (unsigned *)cleared(), d_out);
+    fetch(d_out);
+}
+
+static void padding_masked() {
+    int *d_in = (int *)new_block(), *d_sum = (int *)cleared();
+    cudaMemset(d_in, 0, 200 * sizeof(int)); //! padding_masked
+    masked_total<<<1, COUNT>>>(d_in, (int *)cleared(), d_sum);
+    fetch(d_sum, sizeof(int));
+}
+
+static void spare_capacity_fetched() {
+    std::vector<float> in(COUNT, 3);
+    float *d_in = new_block();
+    cudaMemcpy(d_in, in.data(), 200 * sizeof(float), cudaMemcpyHostToDevice); //! spare_capacity_fetched
+    scale<<<1, COUNT>>>(d_in, d_in);
+    fetch(d_in);
+}
+
+static void end_of_a_pool() {
+    float *d_pool, *d_out = new_block();
+    cudaMalloc(&d_pool, 2 * BYTES); //! end_of_a_pool
+    cudaMemset(d_pool, 0, BYTES);
+    scale<<<1, COUNT>>>(d_pool, d_out);
+    scale<<<1, COUNT>>>(d_pool + COUNT, d_out);
+    fetch(d_out);
+}
+
+static void copy_benchmark() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in, *d_out = new_block();
+    cudaMalloc(&d_in, BYTES); //! copy_benchmark
+    copy<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void unused_field() {
+    float *d_y, *d_out = new_block();
+    float2 *d_points;
+    cudaMalloc(&d_points, 2 * BYTES);
+    cudaMalloc(&d_y, BYTES); //! unused_field
+    pack<<<1, COUNT>>>(cleared(), d_y, d_points);
+    scale_x<<<1, COUNT>>>(d_points, d_out);
+    fetch(d_out);
+}
+
+static void warmed_up_into_managed_memory() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in, *out;
+    cudaMallocManaged(&out, BYTES);
+    cudaMalloc(&d_in, BYTES); //! warmed_up_into_managed_memory
+    scale<<<1, COUNT>>>(d_in, out);
+    cudaDeviceSynchronize();
+    cudaMemcpy(d_in, h_in.data(), BYTES, cudaMemcpyHostToDevice);
+    scale<<<1, COUNT>>>(d_in, out);
+}
+
+static void uploaded_too_late() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in, *out;
+    cudaMallocManaged(&out, BYTES);
+    cudaMalloc(&d_in, BYTES); //! uploaded_too_late
+    scale<<<1, COUNT>>>(d_in, out);
+    cudaMemcpy(d_in, h_in.data(), BYTES, cudaMemcpyHostToDevice);
+}
+
+static void handed_over_between_warps() {
+    float *d_out = new_block();
+    for (bool first_warp_reads : {false, true}) {
+        hand_over<<<1, 64>>>(new_block(), d_out, first_warp_reads);
+        fetch(d_out);
+    }
+}
+
+static void filled_through_two_halves() {
+    float *d_in = new_block();
+    fill_by_halves<<<1, COUNT>>>((size_t)d_in, (size_t)d_in >> 32);
+    scale<<<1, COUNT>>>(d_in, d_in);
+    fetch(d_in);
+}
+
+static void filled_at_a_loaded_offset() {
+    float *d_in, *d_base = new_block(), *d_out = new_block();
+    ptrdiff_t *d_offset = (ptrdiff_t *)cleared();
+    cudaMalloc(&d_in, BYTES); //! filled_at_a_loaded_offset
+    ptrdiff_t offset = d_in - d_base;
+    cudaMemcpy(d_offset, &offset, sizeof offset, cudaMemcpyHostToDevice);
+    fill_at<<<1, COUNT>>>(d_base, d_offset);
+    scale<<<1, COUNT>>>(d_in, d_out);
+    fetch(d_out);
+}
+
+static void times_a_zero_half() {
+    __half *d_out = (__half *)new_block();
+    blend_halves<<<1, COUNT>>>(1.0f, 0.0f, d_out);
+    fetch(d_out);
+}
+
+static void times_a_zero_half_then_one() {
+    __half *d_out;
+    cudaMalloc(&d_out, BYTES); //! times_a_zero_half_then_one
+    blend_halves<<<1, COUNT>>>(1.0f, 0.0f, (__half *)new_block());
+    blend_halves<<<1, COUNT>>>(1.0f, 1.0f, d_out);
+    fetch(d_out);
+}
+
+static void cancelled_with_itself() {
+    int *d_values = (int *)new_block();
+    cancel<<<1, COUNT>>>(d_values);
+    fetch(d_values);
+}
+
+static void total_of_nothing() {
+    float *d_in, *d_sum = new_block();
+    cudaMalloc(&d_in, BYTES); //! total_of_nothing
+    total_of_first<<<1, COUNT>>>(d_in, d_sum, 0);
+    fetch(d_sum, sizeof(float));
+}
+
+static void input_switched_off() {
+    std::vector<float> h_bias(COUNT, 3);
+    float *d_bias, *d_out = new_block();
+    int *d_enabled = (int *)cleared();
+    cudaMalloc(&d_bias, BYTES); //! input_switched_off
+    add_if_enabled<<<1, COUNT>>>(d_enabled, d_bias, d_out);
+    fetch(d_out);
+}
+
+static void sized_by_a_fetched_sum() {
+    float sum, *d_sum = cleared(), *d_out;
+    total<<<1, COUNT>>>(uploaded(), d_sum);
+    cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost);
+    cudaMalloc(&d_out, ((size_t)sum + 1) * sizeof(float));
+    fill<<<1, COUNT>>>(d_out);
+}
+
+static cudaSurfaceObject_t new_surface() {
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaResourceDesc resource = {cudaResourceTypeArray};
+    cudaMallocArray(&resource.res.array.array, &format, COUNT, 1, cudaArraySurfaceLoadStore);
+    cudaSurfaceObject_t surface;
+    cudaCreateSurfaceObject(&surface, &resource);
+    return surface;
+}
+
+static void painted_while_data_waits() {
+    std::vector<float> h_in(COUNT, 3);
+    float *d_in;
+    cudaMalloc(&d_in, BYTES); //! painted_while_data_waits
+    paint<<<1, COUNT>>>(d_in, new_surface());
+}
+
+static void painted_with_no_data() {
+    paint<<<1, COUNT>>>(new_block(), new_surface());
+}
+
 #define SCENARIO(name)                                                                                                 \
     { #name, name }
 
@@ -578,6 +868,30 @@ int main(int, char **argv) {
         SCENARIO(ints_read_as_floats),
         SCENARIO(numbers_as_pointers),
         SCENARIO(one_output_not_fetched),
+        SCENARIO(set_where_different),
+        SCENARIO(flags_not_cleared),
+        SCENARIO(peaks_not_cleared),
+        SCENARIO(read_into_a_sink),
+        SCENARIO(tested_while_data_waits),
+        SCENARIO(empty_sparse_set),
+        SCENARIO(padding_masked),
+        SCENARIO(spare_capacity_fetched),
+        SCENARIO(end_of_a_pool),
+        SCENARIO(copy_benchmark),
+        SCENARIO(unused_field),
+        SCENARIO(warmed_up_into_managed_memory),
+        SCENARIO(uploaded_too_late),
+        SCENARIO(handed_over_between_warps),
+        SCENARIO(filled_through_two_halves),
+        SCENARIO(filled_at_a_loaded_offset),
+        SCENARIO(times_a_zero_half),
+        SCENARIO(times_a_zero_half_then_one),
+        SCENARIO(cancelled_with_itself),
+        SCENARIO(total_of_nothing),
+        SCENARIO(input_switched_off),
+        SCENARIO(sized_by_a_fetched_sum),
+        SCENARIO(painted_while_data_waits),
+        SCENARIO(painted_with_no_data),
     };
     for (const auto &scenario : scenarios)
         if (strcmp(argv[1], scenario.name) == 0) {
