@@ -187,6 +187,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {handled_finish, ALWAYS},
         {file_io_finish, ALWAYS},
         {left_out_finish, ALWAYS},
+        {unwritten_finish, ALWAYS},
         {refused_launch_finish, ALWAYS},
     },
     [AT_EXIT] = {
