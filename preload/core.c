@@ -13,6 +13,7 @@
 #include "preload/standin/peers.h"
 #include "preload/standin/runtime/standin.h"
 #include "preload/standin/trapped.h"
+#include "src/base/dynamic.h"
 #include "src/base/frequency.h"
 #include "src/base/own_stack.h"
 #include "src/base/peek.h"
@@ -121,6 +122,8 @@ static void cuda_module_loaded(const struct cuda_module *module) {
         launch_callbacks_keep_runtime();
     else if (owner != OWNER_USER && owner != OWNER_RUNTIME)
         launch_callbacks_keep_driver(); /* NVIDIA's libraries have private ways to a kernel's handle */
+    if (owner == OWNER_USER && dynamic_needs_library(module->loaded, "libcuda"))
+        launch_callbacks_keep_driver();
     if (options_use_standin(&options))
         dry_run_take_over(module);
 }

@@ -71,10 +71,11 @@ static CUpti_CallbackDomain domain_of(bool is_driver) {
     return is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
 }
 
-/* A launch, or the question after it of how it went. */
+/* A launch, the question after it of how it went, or the driver's half of an event's record or wait. */
 static bool is_launch_callback(const struct call_row *row) {
     bool is_launch = row->kind == EVENT_LAUNCH && row->action == ACTION_NONE;
-    return is_launch || row->action == ACTION_TAKE_ERROR || row->action == ACTION_PEEK_ERROR;
+    bool joins_streams = row->is_driver && (row->action == ACTION_RECORD_EVENT || row->action == ACTION_WAIT_EVENT);
+    return is_launch || joins_streams || row->action == ACTION_TAKE_ERROR || row->action == ACTION_PEEK_ERROR;
 }
 
 static void turn_launch_callbacks(bool is_driver, bool on) {

@@ -3,7 +3,8 @@
  *
  * The runtime's is needed once the user's own code has a static runtime: the shim sees a shared one, and the driver's
  * callback sees a library's. The driver's is needed to identify a new kernel, and for good once the program may hold a
- * kernel's handle, without which it cannot launch through the driver.
+ * kernel's handle, without which it cannot launch through the driver. The driver's callbacks for recording and waiting
+ * for events go on and off with it, so it is also kept for a program that links the driver.
  *
  * Whatever may turn a callback calls CUPTI, so must not be called within a core step. */
 #ifndef PTRGUARD_PRELOAD_CATCH_LAUNCH_CALLBACKS_H

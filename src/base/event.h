@@ -203,4 +203,9 @@ struct event {
     uintptr_t returned; /* the same, for the few calls that return a handle */
 };
 
+/* It records an event, or makes a stream wait for one. */
+static inline bool event_joins_streams(const struct event *event) {
+    return event->action == ACTION_RECORD_EVENT || event->action == ACTION_WAIT_EVENT;
+}
+
 #endif

@@ -85,7 +85,6 @@ static void lay_uses(struct layout *layout, const struct reach *reach) {
     const struct footprint_view *view = layout->view;
     const struct footprint_pointer *pointer = view->pointers;
     struct accesses *found = &layout->found;
-    found->identity = view->serial;
     for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
         if (has_word(link)) {
             lay_pointer(layout, link, pointer++);
@@ -93,8 +92,6 @@ static void lay_uses(struct layout *layout, const struct reach *reach) {
             layout->stored_uses |= found->use_count < LISTED_USES ? (uint64_t)1 << found->use_count : 0;
             add_use(found, link, view->reads_stored, view->writes_stored);
         }
-        uint64_t mark = link->value ^ (is_live(link) ? (uint64_t)link->target->serial << 32 : 0);
-        found->identity = (found->identity ^ found->identity >> 31 ^ mark) * 0x9e3779b97f4a7c15 + 1;
     }
 }
 
@@ -157,28 +154,47 @@ static void lay_sure(struct layout *layout) {
     }
 }
 
+static uint64_t identity_of(const struct footprint_view *view, const struct reach *reach) {
+    uint64_t identity = view->serial * 4 + (reach->scope == REACH_MEMORY) + (reach->is_opaque ? 2 : 0);
+    for (const struct link *link = reach->links; link < reach->links + reach->count; link++) {
+        uint64_t mark = link->value ^ (is_live(link) ? (uint64_t)link->target->serial << 32 : 0);
+        identity = identity * 0x9e3779b97f4a7c15;
+        identity ^= identity >> 31 ^ mark;
+    }
+    return identity * 0x9e3779b97f4a7c15 | 1;
+}
+
+__attribute__((noinline)) static void lay_out(struct layout *layout, const struct call_facts *facts,
+                                              uint64_t identity) {
+    layout->found = (struct accesses){.uses = uses, .sure = sure, .identity = identity};
+    layout->stored_uses = 0;
+    lay_uses(layout, facts->reach);
+    add_unlisted(layout, facts);
+    if (identity)
+        lay_sure(layout);
+}
+
 COMMON const struct accesses *accesses_find(struct call_facts *facts) {
     static struct layout layout;
     const struct reach *reach = facts->reach;
     const struct launch *shape = &facts->event->launch;
-    layout.found = (struct accesses){.uses = uses, .sure = sure};
     /* A library's PTX runs to megabytes, and its caller cannot mend its kernels. */
     struct footprint *footprint = caller_site(&facts->caller)->is_from_library ? NULL : kernel_footprint(facts->kernel);
     if (!footprint) {
+        layout.found = (struct accesses){.uses = uses, .sure = sure};
         assume_everything(&layout.found, reach);
         return &layout.found;
     }
-    layout.pointers = layout.stored_uses = 0;
+    layout.pointers = 0;
     for (const struct link *link = reach->links; link < reach->links + reach->count && !link->holder; link++)
         layout.pointers |= has_word(link) ? (uint64_t)1 << link->offset / WORD : 0;
     struct footprint_launch launch = {shape->grid, shape->block, facts->arguments, facts->kernel->argument_bytes,
                                       layout.pointers};
     layout.view = footprint_of(footprint, &launch);
-    lay_uses(&layout, reach);
-    add_unlisted(&layout, facts);
-    if (shape->shared_bytes <= SURE_SHARED_BYTES)
-        lay_sure(&layout);
-    else
-        layout.found.identity = 0;
+    uint64_t identity = shape->shared_bytes <= SURE_SHARED_BYTES ? identity_of(layout.view, reach) : 0;
+    bool is_as_last =
+        identity && identity == layout.found.identity && facts->kernel->launches > REACH_THOROUGH_LAUNCHES;
+    if (!is_as_last)
+        lay_out(&layout, facts, identity);
     return &layout.found;
 }

@@ -104,11 +104,12 @@ static bool may_be_polled(const struct work *work, stream_mark mark) {
 
 COMMON static void note_work(struct call_facts *facts) {
     const struct event *event = facts->event;
-    bool is_on_event = event->action == ACTION_RECORD_EVENT || event->action == ACTION_WAIT_EVENT;
-    if (is_on_event && streams_capture(streams(), event->stream))
+    if (event_joins_streams(event) && streams_capture(streams(), event->stream))
         graphs_note_captured_event(event);
     else if (event->action == ACTION_LAUNCH_GRAPH)
         last_work = graphs_work(event->handle[0]);
+    else if (event->kind == EVENT_LAUNCH)
+        last_work = work_of_launch(facts);
     else if (event->kind != EVENT_ALLOCATE)
         work_add(&own_work, facts);
     if (!facts->mark)

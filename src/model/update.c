@@ -19,7 +19,7 @@ static bool runs_kernels(const struct event *event) {
 
 /* The commonest calls are recorded in full before they are made, which saves taking the lock again. */
 static bool is_recorded_before(const struct event *event) {
-    return runs_kernels(event) || event->kind == EVENT_FREE;
+    return runs_kernels(event) || event->kind == EVENT_FREE || event_joins_streams(event);
 }
 
 COMMON void model_observe(struct call_facts *facts) {

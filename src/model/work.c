@@ -202,6 +202,25 @@ static void add_lifetime(struct work *work, struct call_facts *facts, const stru
     add_touch(work, &common, block, &(struct byte_runs){0, (int64_t)block->size, 0, 1});
 }
 
+COMMON const struct work *work_of_launch(struct call_facts *facts) {
+    static uint64_t identity;
+    static stack_id stack;
+    static struct work work;
+    uint64_t now = facts->accesses ? facts->accesses->identity : 0;
+    if (now && now == identity && caller_stack(&facts->caller) == stack && !facts->kernel->names_managed_variable &&
+        facts->kernel->launches > REACH_THOROUGH_LAUNCHES) {
+        uint32_t inputs = hash_arguments(facts);
+        for (size_t i = 0; i < work.count; i++)
+            work.touches[i].inputs = inputs;
+        return &work;
+    }
+    identity = now;
+    stack = caller_stack(&facts->caller);
+    work_clear(&work);
+    add_launch(&work, facts);
+    return &work;
+}
+
 COMMON void work_add(struct work *work, struct call_facts *facts) {
     switch (facts->event->kind) {
     case EVENT_LAUNCH: add_launch(work, facts); break;

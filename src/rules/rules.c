@@ -70,6 +70,7 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {unset_variable_note_call, ALWAYS},
         {memset_value_check_empty, ALWAYS},
         {missing_sync_check_sources, ALWAYS},
+        {stream_order_note_event, ALWAYS},
     },
     [BEFORE_ALLOCATE] = {
         {skipped_note_site, ALWAYS},

@@ -89,6 +89,22 @@ void junk_supersede(const struct allocation *block, struct byte_span span) {
         source->is_superseded = true;
 }
 
+bool junk_has_changed(void) {
+    static struct junk seen[MOST_JUNK];
+    static size_t seen_count;
+    bool has_changed = seen_count != junk_count;
+    for (size_t i = 0; i < junk_count; i++) {
+        const struct junk *now = &table[i];
+        bool is_in_place =
+            now->serial == seen[i].serial && now->span.start == seen[i].span.start && now->span.end == seen[i].span.end;
+        has_changed |= !is_in_place || now->source != seen[i].source || now->is_result != seen[i].is_result ||
+                       now->is_sure != seen[i].is_sure;
+        seen[i] = *now;
+    }
+    seen_count = junk_count;
+    return has_changed;
+}
+
 void junk_forget_all(void) {
     junk_count = 0;
 }

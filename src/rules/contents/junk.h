@@ -60,6 +60,8 @@ void junk_add(const struct junk *junk);
 void junk_overwrite(uint32_t serial, struct byte_span span);
 /* What it writes is the data that a source lacked: it is a copy, a fill, or a kernel that reads no junk. */
 void junk_supersede(const struct allocation *block, struct byte_span span);
+/* Since this was last asked. */
+bool junk_has_changed(void);
 void junk_forget_all(void);
 
 #endif

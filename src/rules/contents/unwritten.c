@@ -15,6 +15,7 @@
 /* A copy that was found at fault and reached no allocation may have been meant for any block up to this serial. */
 static uint32_t newest_explained;
 static bool has_timed, has_filled, has_deferred;
+static uint32_t junk_era; /* goes up whenever junk may have moved */
 static struct site_table twin_searches;
 
 static bool is_explained(const struct allocation *block) {
@@ -174,7 +175,7 @@ static void deliver(struct call_context *context, const struct junk *junk, enum 
         unwritten_finding_delivered(context, junk, delivery, has_timed && !has_filled && !host_twin_has_seen_upload());
 }
 
-static void follow_launch(struct call_context *context) {
+__attribute__((noinline)) static void follow_launch(struct call_context *context) {
     const struct accesses *accesses = context->facts->accesses;
     struct junk_flows flows;
     junk_flows_start(&flows, accesses, context->facts->kernel->footprint && !context_is_from_library(context));
@@ -214,6 +215,23 @@ static void note_real_run(const struct accesses *accesses) {
             unwritten_finding_withdraw(use->block);
 }
 
+/* A launch that has twice left all junk where it was will go on doing so, until something else moves any. */
+COMMON static void follow_unless_idle(struct call_context *context) {
+    enum { REMEMBERED = 16, IDLE_LAUNCHES = 2 };
+    static struct idle_launch {
+        uint64_t identity;
+        uint32_t era, count;
+    } idle[REMEMBERED];
+    uint64_t identity = context->facts->accesses->identity;
+    struct idle_launch *known = &idle[(identity >> 32) % REMEMBERED];
+    bool is_known = identity && known->identity == identity && known->era == junk_era;
+    if (is_known && known->count == IDLE_LAUNCHES)
+        return;
+    follow_launch(context);
+    junk_era += junk_has_changed();
+    *known = (struct idle_launch){identity, junk_era, is_known && known->era == junk_era ? known->count + 1 : 0};
+}
+
 COMMON void unwritten_note_launch(struct call_context *context) {
     const struct accesses *accesses = context->facts->accesses;
     if (context->facts->is_deferred)
@@ -222,10 +240,12 @@ COMMON void unwritten_note_launch(struct call_context *context) {
         junk_doubt_note_far_write();
     if (accesses && has_deferred)
         note_real_run(accesses);
-    if (!accesses || context->finding)
+    if (!accesses || context->finding) {
         junk_forget_all();
-    else if (junk_exists() || may_read_unwritten(accesses))
-        follow_launch(context);
+        junk_era++;
+    } else if (junk_exists() || may_read_unwritten(accesses)) {
+        follow_unless_idle(context);
+    }
 }
 
 /* The part of the target that gets the junk, if the copy keeps the bytes in their order. */
@@ -279,6 +299,7 @@ static void follow_download(struct call_context *context) {
 }
 
 static void follow_transfer(struct call_context *context) {
+    junk_era++;
     const struct pointer_arg *args = context->facts->args;
     const struct allocation *target = args[TARGET].at.allocation;
     bool is_copy = context->facts->arg_count == 2;

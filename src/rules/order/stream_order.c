@@ -304,7 +304,12 @@ COMMON void stream_order_note_success(struct call_context *context) {
         work_clear(&work);
         work_add(&work, context->facts);
         check_work(context, &work);
-    } else if (event->action != ACTION_NONE) {
+    } else if (event->action != ACTION_NONE && !event_joins_streams(event)) {
         timeline_note_call(context);
     }
+}
+
+COMMON void stream_order_note_event(struct call_context *context) {
+    if (event_joins_streams(context->event))
+        timeline_note_call(context);
 }

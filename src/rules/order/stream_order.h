@@ -10,5 +10,7 @@ void stream_order_check(struct call_context *context);
 void stream_order_check_graph(struct call_context *context);
 /* For any other call, once it has succeeded. */
 void stream_order_note_success(struct call_context *context);
+/* A record or a wait on a stream is noted before it is made. */
+void stream_order_note_event(struct call_context *context);
 
 #endif
