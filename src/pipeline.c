@@ -18,7 +18,7 @@ static void run_rules_before(struct call_context *context) {
     enum event_kind kind = context->event->kind;
     rules_run(BEFORE_ANY_CALL, context);
     if (kind == EVENT_LAUNCH)
-        rules_run(BEFORE_LAUNCH, context);
+        rules_run(context->facts->is_repeat ? BEFORE_REPEATED_LAUNCH : BEFORE_LAUNCH, context);
     else if (kind == EVENT_ALLOCATE)
         rules_run(BEFORE_ALLOCATE, context);
     else if (context->facts->arg_count)

@@ -5,6 +5,16 @@
 #include "src/model/update_write.h"
 #include "src/model/written_write.h"
 
+/* The last launch, if it may be repeated with nothing new to learn. */
+static struct {
+    uint64_t identity; /* else 0 */
+    stack_id stack;
+} last;
+
+void launch_forget_last(void) {
+    last.identity = 0;
+}
+
 static const unsigned char *pack_for(const struct call_facts *facts, enum reach_scope scope) {
     static unsigned char packed[KERNEL_MOST_ARGUMENT_BYTES];
     if (!facts->kernel || !facts->kernel->has_signature)
@@ -37,6 +47,8 @@ void launch_observe(struct call_facts *facts) {
         return;
     facts->reach = reach_walk(facts->kernel, facts->arguments, scope);
     facts->accesses = accesses_find(facts);
+    facts->is_repeat = last.identity && last.identity == facts->accesses->identity &&
+                       last.stack == caller_stack(&facts->caller) && !facts->is_deferred;
 }
 
 static void note_use(struct call_facts *facts, const struct pointer_use *use) {
@@ -45,9 +57,6 @@ static void note_use(struct call_facts *facts, const struct pointer_use *use) {
     bool may_write = use->may_write.start != use->may_write.end;
     allocation_note_use(facts, target);
     target->exposed |= may_write || use->may_escape;
-    target->last_launch = facts->mark;
-    if (link->space == SPACE_PINNED && facts->mark)
-        order_note_gate(facts->mark);
     if (!link_may_write(link) || !(may_write || use->may_escape))
         return;
     target->may_hold_results = true;
@@ -63,10 +72,9 @@ static void note_result(const struct sure_access *access) {
         registry_edit(block)->has_results_past_middle = true;
 }
 
-COMMON void launch_begin(struct call_facts *facts) {
+__attribute__((noinline)) static void note_effects(struct call_facts *facts) {
     const struct accesses *accesses = facts->accesses;
     written_note_launch(facts);
-    contents_note_launch(!accesses || accesses->may_write_unexposed);
     if (!accesses)
         return;
     for (size_t i = 0; i < accesses->use_count; i++)
@@ -75,7 +83,30 @@ COMMON void launch_begin(struct call_facts *facts) {
         if (accesses->sure[i].site->writes)
             note_result(&accesses->sure[i]);
     launch_history_add(facts);
+}
+
+static void note_pending(const struct call_facts *facts, const struct pointer_use *use) {
+    registry_edit(use->block)->last_launch = facts->mark;
+    if (use->link->space == SPACE_PINNED && facts->mark)
+        order_note_gate(facts->mark);
+}
+
+COMMON void launch_begin(struct call_facts *facts) {
+    const struct accesses *accesses = facts->accesses;
+    contents_note_launch(!accesses || accesses->may_write_unexposed);
+    if (!facts->is_repeat)
+        note_effects(facts);
+    last.identity = 0;
+    if (!accesses)
+        return;
+    for (size_t i = 0; i < accesses->use_count; i++)
+        note_pending(facts, &accesses->uses[i]);
     facts->kernel->launches++;
+    bool is_settled = caller_site(&facts->caller)->visits > REACH_THOROUGH_LAUNCHES && !facts->reach->suspects;
+    if (is_settled && !facts->is_mistake && !facts->is_deferred) {
+        last.identity = accesses->identity;
+        last.stack = caller_stack(&facts->caller);
+    }
     /* Other threads' launches use the same buffers while this one runs. */
     facts->reach = NULL;
     facts->accesses = NULL;

@@ -22,9 +22,15 @@ static bool is_recorded_before(const struct event *event) {
     return runs_kernels(event) || event->kind == EVENT_FREE || event_joins_streams(event);
 }
 
+static bool leaves_memory_alone(const struct event *event) {
+    return event->kind == EVENT_SYNCHRONIZE || event->action == ACTION_WAIT_EVENT;
+}
+
 COMMON void model_observe(struct call_facts *facts) {
     facts->is_deferred = graphs_defer(facts->event);
     facts->began = streams_now(order_streams());
+    if (!leaves_memory_alone(facts->event) && facts->event->kind != EVENT_LAUNCH)
+        launch_forget_last();
     switch (facts->event->kind) {
     case EVENT_ALLOCATE: allocate_observe(facts); break;
     case EVENT_FREE: release_observe(facts); break;
@@ -73,6 +79,8 @@ static void record_success(struct call_facts *facts) {
 }
 
 void model_end(struct call_facts *facts) {
+    if (!leaves_memory_alone(facts->event) || facts->event->result != 0)
+        launch_forget_last();
     facts->lost_device = device_state_note(facts->event);
     if (device_is_lost())
         return;

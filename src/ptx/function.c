@@ -140,12 +140,12 @@ static struct ptx_operand parse_term(struct parser *parser, unsigned *parts) {
     struct ptx_scanner *scanner = &parser->scanner;
     struct ptx_operand operand = {.kind = PTX_NUMBER};
     struct ptx_scanner ahead = *scanner;
-    bool is_register = scanner->token.length > 1 && scanner->token.start[0] == '%';
-    if (!is_register && ptx_scan_literal(&ahead, &operand.number, &operand.literal) && operand.literal != PTX_INTEGER) {
+    bool is_name = scanner->token.length > 1 && (scanner->token.start[0] == '%' || scanner->token.start[0] == '$');
+    if (!is_name && ptx_scan_literal(&ahead, &operand.number, &operand.literal) && operand.literal != PTX_INTEGER) {
         *scanner = ahead;
         return operand;
     }
-    if (!is_register && ptx_scan_expression(scanner, &operand.number))
+    if (!is_name && ptx_scan_expression(scanner, &operand.number))
         return operand;
     bool has_minus = ptx_scan_accept(scanner, "-");
     struct ptx_token token = ptx_scan_take(scanner);
@@ -172,48 +172,78 @@ static struct ptx_operand parse_operand(struct parser *parser, unsigned *parts) 
     return operand;
 }
 
-static void add_operand(struct parser *parser, struct ptx_instruction *instruction, const struct ptx_operand *operand) {
+static struct ptx_operand *add_operand(struct parser *parser, struct ptx_instruction *instruction) {
     bool is_jump_table = instruction->opcode[0] == '.';
-    *ARRAY_APPEND(parser->code->operands, parser->code->operand_count) = *operand;
     parser_limit(parser, ++instruction->operand_count > (is_jump_table ? PTX_MOST_INSTRUCTIONS : PTX_MOST_OPERANDS));
-    if (operand->has_minus || (operand->kind == PTX_REGISTER && operand->name))
-        instruction->operation = PTX_UNKNOWN;
+    return ARRAY_APPEND(parser->code->operands, parser->code->operand_count);
 }
 
-static void parse_operands(struct parser *parser, struct ptx_instruction *instruction) {
+/* Where an operand stands among brackets and commas. */
+struct position {
+    unsigned char group;
+    bool is_address, is_in_list;
+    int nesting;
+};
+
+/* Most are a register and nothing more. Each is built where it stays, since copying one that was just written stalls.
+ */
+static void parse_next_operand(struct parser *parser, struct ptx_instruction *instruction,
+                               const struct position *position) {
     struct ptx_scanner *scanner = &parser->scanner;
-    static const bool is_punctuation[256] = {
-        ['['] = true, [']'] = true, ['{'] = true, ['}'] = true, ['('] = true, [')'] = true, [','] = true, ['|'] = true};
-    struct ptx_operand position = {0};
-    int nesting = 0;
-    instruction->first_operand = parser->code->operand_count;
-    while (scanner->token.length && !parser->has_failed && !ptx_scan_accept(scanner, ";")) {
-        char first = scanner->token.start[0];
-        bool starts_expression = first == '(' && instruction->operation != PTX_CALL;
-        if (is_punctuation[(unsigned char)first] && !starts_expression) {
-            ptx_scan_take(scanner);
-            nesting += (first == '[' || first == '{' || first == '(') - (first == ']' || first == '}' || first == ')');
-            position.is_address = first == '[' || (position.is_address && first != ']');
-            position.is_in_list = first == '(' || (position.is_in_list && first != ')');
-            position.group += first == ',' && nesting == 0;
-            continue;
-        }
-        unsigned parts = 1;
-        struct ptx_operand operand = parse_operand(parser, &parts);
-        operand.group = position.group;
-        operand.is_address = position.is_address;
-        operand.is_in_list = position.is_in_list;
-        for (; parts; parts--, operand.index++)
-            add_operand(parser, instruction, &operand);
+    struct ptx_operand *operand = add_operand(parser, instruction);
+    bool is_alone =
+        scanner->next < scanner->end && (*scanner->next == ',' || *scanner->next == ';' || *scanner->next == ']');
+    uint32_t index = 0;
+    unsigned parts = 1;
+    if (is_alone && scope_look_up_numbered(parser, scanner->token, &index)) {
+        *operand = (struct ptx_operand){.kind = PTX_REGISTER, .index = index};
+        ptx_scan_take(scanner);
+    } else {
+        *operand = parse_operand(parser, &parts);
+        if (operand->has_minus || (operand->kind == PTX_REGISTER && operand->name))
+            instruction->operation = PTX_UNKNOWN;
+    }
+    operand->group = position->group;
+    operand->is_address = position->is_address;
+    operand->is_in_list = position->is_in_list;
+    for (; parts > 1; parts--) {
+        operand = add_operand(parser, instruction);
+        *operand = operand[-1];
+        operand->index++;
     }
 }
 
-static void parse_instruction(struct parser *parser, struct ptx_instruction instruction) {
+static void parse_operands(struct parser *parser, struct ptx_instruction *instruction) {
+    static const bool is_punctuation[256] = {
+        ['['] = true, [']'] = true, ['{'] = true, ['}'] = true, ['('] = true, [')'] = true, [','] = true, ['|'] = true};
+    struct ptx_scanner *scanner = &parser->scanner;
+    struct position position = {0};
+    instruction->first_operand = (uint32_t)parser->code->operand_count;
+    while (scanner->token.length && !parser->has_failed && !ptx_scan_accept(scanner, ";")) {
+        char first = scanner->token.start[0];
+        bool starts_expression = first == '(' && instruction->operation != PTX_CALL;
+        if (!is_punctuation[(unsigned char)first] || starts_expression) {
+            parse_next_operand(parser, instruction, &position);
+            continue;
+        }
+        ptx_scan_take(scanner);
+        position.nesting +=
+            (first == '[' || first == '{' || first == '(') - (first == ']' || first == '}' || first == ')');
+        position.is_address = first == '[' || (position.is_address && first != ']');
+        position.is_in_list = first == '(' || (position.is_in_list && first != ')');
+        position.group += first == ',' && position.nesting == 0;
+    }
+}
+
+/* `meaning` has what the opcode says. */
+static struct ptx_instruction *parse_instruction(struct parser *parser, const struct ptx_instruction *meaning) {
     struct ptx_code *code = parser->code;
-    instruction.location = (uint32_t)code->location_count - 1;
     parser_limit(parser, code->instruction_count == PTX_MOST_INSTRUCTIONS);
-    parse_operands(parser, &instruction);
-    *ARRAY_APPEND(code->instructions, code->instruction_count) = instruction;
+    struct ptx_instruction *instruction = ARRAY_APPEND(code->instructions, code->instruction_count);
+    *instruction = *meaning;
+    instruction->location = (uint32_t)code->location_count - 1;
+    parse_operands(parser, instruction);
+    return instruction;
 }
 
 static void parse_instruction_or_label(struct parser *parser) {
@@ -231,10 +261,7 @@ static void parse_instruction_or_label(struct parser *parser) {
         scope_declare_label(parser, word);
         return;
     }
-    struct ptx_instruction instruction;
-    scope_read_opcode(parser, word, &instruction);
-    instruction.guard = guard;
-    parse_instruction(parser, instruction);
+    parse_instruction(parser, scope_read_opcode(parser, word))->guard = guard;
 }
 
 static struct ptx_location parse_position(struct parser *parser) {
@@ -296,7 +323,7 @@ static void parse_directive(struct parser *parser) {
     } else if (ptx_token_is(directive, ".shared")) {
         parse_shared_variable(parser);
     } else if (ptx_token_is(directive, ".branchtargets")) {
-        parse_instruction(parser, (struct ptx_instruction){.operation = PTX_NOTHING, .opcode = ".branchtargets"});
+        parse_instruction(parser, &(struct ptx_instruction){.operation = PTX_NOTHING, .opcode = ".branchtargets"});
     } else if (!ptx_token_is(directive, ".extern")) {
         ptx_scan_past(scanner, ";");
     }

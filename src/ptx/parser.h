@@ -44,8 +44,8 @@ static inline void parser_limit(struct parser *parser, bool is_exceeded) {
 /* A copy that lasts as long as the code. Equal texts give the same one. */
 const char *scope_keep_text(struct parser *parser, struct ptx_token text);
 
-/* Fills in the opcode and what it means, which is worked out once for each text. */
-void scope_read_opcode(struct parser *parser, struct ptx_token opcode, struct ptx_instruction *out);
+/* An instruction with only the opcode and what that means, which is worked out once for each text. */
+const struct ptx_instruction *scope_read_opcode(struct parser *parser, struct ptx_token opcode);
 
 void scope_declare(struct parser *parser, struct ptx_token name, struct ptx_operand meaning);
 /* `parts` is 2 or 4 for a vector, and else 1. */
@@ -57,6 +57,8 @@ void scope_declare_label(struct parser *parser, struct ptx_token name);
 
 /* What a name means here. A whole vector is `*parts` registers in a row. */
 struct ptx_operand scope_look_up(struct parser *parser, struct ptx_token name, unsigned *parts);
+/* A quick way to a register such as `%r12`. False tells nothing. */
+bool scope_look_up_numbered(struct parser *parser, struct ptx_token name, uint32_t *index);
 /* Once all are declared: makes a PTX_NAME that is a label into a PTX_LABEL. */
 void scope_resolve_label(const struct parser *parser, struct ptx_operand *operand);
 

@@ -13,7 +13,10 @@ enum {
     PTX_MOST_OPERANDS = 255,
 };
 
-enum ptx_operation {
+/* A kernel is read at its first launch, which costs by the pages that its instructions fill. */
+#define PTX_BYTE __attribute__((packed))
+
+enum PTX_BYTE ptx_operation {
     PTX_UNKNOWN,
     PTX_NOTHING,
     PTX_MOVE,
@@ -51,9 +54,9 @@ enum ptx_operation {
     PTX_SHIFT_RIGHT,
 };
 
-enum ptx_space { PTX_GENERIC, PTX_GLOBAL, PTX_CONSTANT, PTX_LOCAL, PTX_PARAMETER, PTX_SHARED };
-enum ptx_relation { PTX_EQUAL, PTX_UNEQUAL, PTX_LESS, PTX_LESS_EQUAL, PTX_GREATER, PTX_GREATER_EQUAL };
-enum ptx_product { PTX_LOW, PTX_HIGH, PTX_WIDE };
+enum PTX_BYTE ptx_space { PTX_GENERIC, PTX_GLOBAL, PTX_CONSTANT, PTX_LOCAL, PTX_PARAMETER, PTX_SHARED };
+enum PTX_BYTE ptx_relation { PTX_EQUAL, PTX_UNEQUAL, PTX_LESS, PTX_LESS_EQUAL, PTX_GREATER, PTX_GREATER_EQUAL };
+enum PTX_BYTE ptx_product { PTX_LOW, PTX_HIGH, PTX_WIDE };
 
 struct ptx_type {
     unsigned char bits; /* 1 for a predicate; 0 when there is none */
@@ -61,7 +64,7 @@ struct ptx_type {
     bool is_float;
 };
 
-enum ptx_operand_kind {
+enum PTX_BYTE ptx_operand_kind {
     PTX_OPAQUE,
     PTX_REGISTER,
     PTX_NUMBER,
@@ -72,7 +75,7 @@ enum ptx_operand_kind {
     PTX_LABEL,     /* of instruction `index` */
 };
 
-enum ptx_literal { PTX_INTEGER, PTX_SINGLE, PTX_DOUBLE };
+enum PTX_BYTE ptx_literal { PTX_INTEGER, PTX_SINGLE, PTX_DOUBLE };
 
 struct ptx_operand {
     enum ptx_operand_kind kind;
@@ -116,9 +119,9 @@ struct ptx_instruction {
     bool is_ordered;             /* a volatile, relaxed or acquiring access */
     const char *opcode;          /* with its modifiers; `.branchtargets` for a jump table, whose operands are labels */
     struct ptx_operand guard;    /* PTX_OPAQUE when it always runs */
-    size_t first_operand;
-    size_t operand_count;
-    size_t target; /* of a branch */
+    uint32_t first_operand;
+    uint32_t operand_count;
+    uint32_t target; /* of a branch */
     uint32_t location;
 };
 

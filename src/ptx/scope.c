@@ -56,14 +56,14 @@ const char *scope_keep_text(struct parser *parser, struct ptx_token text) {
     return name_of(parser, text)->text;
 }
 
-void scope_read_opcode(struct parser *parser, struct ptx_token opcode, struct ptx_instruction *out) {
+const struct ptx_instruction *scope_read_opcode(struct parser *parser, struct ptx_token opcode) {
     struct name *name = name_of(parser, opcode);
     if (!name->as_opcode) {
         name->as_opcode = alloc_zeroed(1, sizeof *name->as_opcode);
         name->as_opcode->opcode = name->text;
         ptx_read_opcode(opcode, name->as_opcode);
     }
-    *out = *name->as_opcode;
+    return name->as_opcode;
 }
 
 /* Where a name's register is kept, if it is one of a series; else null. */
@@ -170,17 +170,29 @@ static unsigned bits_by_stem(const struct parser *parser, struct ptx_token name)
     return 0;
 }
 
+static bool find_numbered(struct parser *parser, struct ptx_token name, uint32_t *index) {
+    const struct series *series = NULL;
+    uint32_t *numbered = place_in_series(parser, name, &series);
+    if (!numbered)
+        return false;
+    if (!*numbered)
+        *numbered = new_register(parser, series->stem.start, series->bits, 1).operand.index + 1;
+    *index = *numbered - 1;
+    return true;
+}
+
+bool scope_look_up_numbered(struct parser *parser, struct ptx_token name, uint32_t *index) {
+    return !parser->has_numbered_names && find_numbered(parser, name, index);
+}
+
 /* A special register is never declared or written, so an analysis reads it as unknown. */
 static struct meaning meaning_of(struct parser *parser, struct ptx_token token) {
-    const struct series *series = NULL;
-    uint32_t *numbered = place_in_series(parser, token, &series);
-    struct name *name = !numbered || parser->has_numbered_names ? name_of(parser, token) : NULL;
+    uint32_t index = 0;
+    struct name *name = scope_look_up_numbered(parser, token, &index) ? NULL : name_of(parser, token);
     if (name && name->meaning.operand.kind != PTX_OPAQUE)
         return name->meaning;
-    if (numbered && !*numbered)
-        *numbered = new_register(parser, series->stem.start, series->bits, 1).operand.index + 1;
-    if (numbered)
-        return (struct meaning){{.kind = PTX_REGISTER, .index = *numbered - 1}, 1};
+    if (!name || find_numbered(parser, token, &index))
+        return (struct meaning){{.kind = PTX_REGISTER, .index = index}, 1};
     unsigned bits = bits_by_stem(parser, token);
     if (bits || token.start[0] == '%')
         return name->meaning = new_register(parser, name->text, bits, 1);

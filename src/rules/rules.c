@@ -130,6 +130,12 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {not_fetched_note_launch, ALWAYS},
         {refused_launch_note_launch, ALWAYS},
     },
+    [BEFORE_REPEATED_LAUNCH] = {
+        {wrong_device_check, IF_UNEXPLAINED},
+        {stream_order_check, IF_UNEXPLAINED},
+        {unwritten_note_launch, ALWAYS},
+        {refused_launch_note_launch, ALWAYS},
+    },
     [BEFORE_GRAPH_LAUNCH] = {
         {graph_launch_check, IF_UNEXPLAINED},
         {graph_buffer_check, ALWAYS},
@@ -215,6 +221,7 @@ void rules_run(enum moment moment, struct call_context *context) {
     case BEFORE_TRANSFER: run_row(hooks[BEFORE_TRANSFER], context); break;
     case BEFORE_FREE: run_row(hooks[BEFORE_FREE], context); break;
     case BEFORE_LAUNCH: run_row(hooks[BEFORE_LAUNCH], context); break;
+    case BEFORE_REPEATED_LAUNCH: run_row(hooks[BEFORE_REPEATED_LAUNCH], context); break;
     case AFTER_ALLOCATE: run_row(hooks[AFTER_ALLOCATE], context); break;
     case AFTER_SUCCESS: run_row(hooks[AFTER_SUCCESS], context); break;
     default: run_row(hooks[moment], context); break;

@@ -11,6 +11,7 @@ enum moment {
     BEFORE_TRANSFER, /* a copy or fill of at least one byte */
     BEFORE_FREE,
     BEFORE_LAUNCH,
+    BEFORE_REPEATED_LAUNCH, /* instead; for the rules that a second launch like the last tells anything */
     BEFORE_GRAPH_LAUNCH,
     BEFORE_EVENT_RECORD,
     ON_OVERRUN,   /* a transfer does not fit its object, and the first rule that knows why names the cause */
