@@ -48,6 +48,10 @@ void left_out_conclude(struct call_context *context, struct finding *finding) {
     context_conclude(context, finding->rule, rule_options->strict ? finding_submit(finding) : finding_hold(finding));
 }
 
+static bool leaves_results(const struct watched *block, const struct allocation *allocation) {
+    return !block->covered.pitch && block->covered.bytes <= allocation->size / 2 && allocation->has_results_past_middle;
+}
+
 static void watch_source(struct watched *block, const struct allocation *allocation) {
     const struct past_launch *writer = launch_history_last_writer(allocation);
     if (block->doubt == LEFT_OUT_BY_LAYOUT && allocation->has_padded_rows)
@@ -57,8 +61,7 @@ static void watch_source(struct watched *block, const struct allocation *allocat
         return;
     if (writer && result.written.is_proved)
         block->unfetched = describe(writer, "writes", &result.written);
-    else if (!block->covered.pitch && allocation->has_results_past_middle &&
-             block->covered.bytes <= allocation->size / 2)
+    else if (block->doubt == LEFT_OUT_OF_TWO_ARRAYS && leaves_results(block, allocation))
         block->unfetched = "this kernel, or one before it, writes into the second half";
     else
         return;
