@@ -165,7 +165,7 @@ static bool conclude(struct walker *walker) {
 }
 
 bool summary_make(const struct footprint_kernel *kernel, const struct ptx_code *code, struct summary *out) {
-    *out = (struct summary){0};
+    *out = (struct summary){.accesses = alloc_zeroed(1, sizeof *out->accesses)};
     terms_start(&out->terms);
     struct walker walker = {.kernel = kernel,
                             .kernel_code = code,
