@@ -3,7 +3,7 @@
 # shellcheck source=harness.bash
 . "$(dirname "$0")/harness.bash"
 source_file=$e2e/programs/contents.cu
-program=$(build "$source_file")
+program=$(build "$source_file" -arch=compute_75)
 
 # expect SCENARIO RULE SEVERITY [OPTIONS]
 expect() {
@@ -125,7 +125,7 @@ guard '' "$program" sized_by_a_fetched_sum
 expect_report "only a note on a size that no kernel has produced" 'findings | map(.severity) == ["note"]'
 
 # Debug code keeps the loads and branches that the optimiser would take out.
-program=$(build "$source_file" -G)
+program=$(build "$source_file" -arch=compute_75 -G)
 expect_nothing first_round_starts_afresh
 expect_nothing times_zero
 expect_nothing times_a_zero_half
