@@ -26,7 +26,7 @@ bool float_compare(const struct ptx_instruction *instruction, uint64_t a, uint64
     static const char *const starts[] = {
         [PTX_EQUAL] = "setp.eq",      [PTX_UNEQUAL] = "setp.ne", [PTX_LESS] = "setp.lt",
         [PTX_LESS_EQUAL] = "setp.le", [PTX_GREATER] = "setp.gt", [PTX_GREATER_EQUAL] = "setp.ge"};
-    for (enum ptx_relation relation = 0; relation < ARRAY_LENGTH(starts); relation++) {
+    for (size_t relation = 0; relation < ARRAY_LENGTH(starts); relation++) {
         if (!text_starts_with(instruction->opcode, starts[relation]) ||
             !is_plain_ending(instruction->opcode + strlen(starts[relation])))
             continue;
