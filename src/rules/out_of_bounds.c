@@ -39,14 +39,18 @@ static void word_misaligned(struct finding *finding, struct call_context *contex
                          "Round the offset up, use a narrower type, or move the bytes with `memcpy`.");
 }
 
-static void word_overrun(struct finding *finding, struct call_context *context, const struct object *object) {
-    fault_begin(finding, context, RULE_KERNEL_OUT_OF_BOUNDS, "%s %s, in %s", fault_kernel(context),
-                describe_overrun(context, object), fault_thread(context));
-    if (offset_within(context, object) < 0)
+void out_of_bounds_advise(struct finding *finding, bool is_before_start, size_t count) {
+    if (is_before_start)
         finding_fix(finding, "The index is negative. Guard the first element, or see whether the index has wrapped.");
     else
         finding_fix(finding, "Keep the index below %zu: check how it is worked out, and the test that guards it.",
-                    object->size / object->element_size);
+                    count);
+}
+
+static void word_overrun(struct finding *finding, struct call_context *context, const struct object *object) {
+    fault_begin(finding, context, RULE_KERNEL_OUT_OF_BOUNDS, "%s %s, in %s", fault_kernel(context),
+                describe_overrun(context, object), fault_thread(context));
+    out_of_bounds_advise(finding, offset_within(context, object) < 0, object->size / object->element_size);
 }
 
 static size_t element_size_of(struct call_context *context, const struct type *element) {

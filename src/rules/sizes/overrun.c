@@ -2,6 +2,7 @@
 
 #include "src/rules/finding_builder.h"
 #include "src/rules/gpu_failure.h"
+#include "src/rules/out_of_bounds.h"
 #include "src/rules/root_cause.h"
 #include "src/rules/sizes/host_size.h"
 #include "src/rules/sizes/launch_numbers.h"
@@ -77,11 +78,7 @@ static finding_id blame_kernel(struct call_context *context, const struct kernel
     finding_move_to(&finding, &overrun->line);
     finding_relate(&finding, "launch", context_stack(context), "it is launched here");
     block_in_use_draw(&finding, overrun->block);
-    if (is_before_start)
-        finding_fix(&finding, "The index is negative. Guard the first element, or see whether the index has wrapped.");
-    else
-        finding_fix(&finding, "Keep the index below %zu: check how it is worked out, and the test that guards it.",
-                    overrun->block->at.size / overrun->element_size);
+    out_of_bounds_advise(&finding, is_before_start, overrun->block->at.size / overrun->element_size);
     if (!overrun->line.line)
         finding_fix(&finding, "%s Build with -lineinfo to see the kernel's own line.", finding.fix);
     return finding_submit(&finding);
