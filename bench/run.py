@@ -121,8 +121,9 @@ class Bench:
         if not importlib.util.find_spec("torch"):
             print("pytorch         skipped: PyTorch is not installed")
             return
-        command = [sys.executable, str(Path(__file__).with_name("train.py"))]
-        self.print_ratios(command, {"pytorch": PYTORCH_TURNS}, PYTORCH_WARM_UP_TURNS)
+        extension = Path(self.workloads[0]).with_name("extension.so")
+        command = [sys.executable, str(Path(__file__).with_name("train.py")), str(extension)]
+        self.print_ratios(command, {"pytorch": PYTORCH_TURNS, "own_kernel": PYTORCH_TURNS}, PYTORCH_WARM_UP_TURNS)
 
     def extra_seconds(self, command: list[str], runs: int) -> float:
         def elapsed(tool: Tool) -> float:
@@ -172,7 +173,7 @@ def main() -> None:
     parts = ["loops", "pytorch", "start_up", "first_launch", "scale", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="path of libptrguard.so")
-    parser.add_argument("workloads", type=Path, help="the program built from workloads.cu")
+    parser.add_argument("workloads", type=Path, help="the program built from workloads.cu, with extension.so beside it")
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated")
     parser.add_argument(
         "--rounds", type=int, default=3, choices=range(1, 100), metavar="N", help="pairs of processes that take turns"

@@ -1,5 +1,9 @@
-"""Trains a small transformer in turns, reading and printing the same lines as workloads.cu."""
+"""Trains a small transformer in turns, reading and printing the same lines as workloads.cu.
 
+From the first turn called `own_kernel`, each layer's output also goes through the extension that is named as argument.
+"""
+
+import ctypes
 import statistics
 import sys
 import time
@@ -7,6 +11,16 @@ import time
 import torch
 
 STEPS_IN_A_TURN = 5
+
+
+def add_own_kernel(model: torch.nn.TransformerEncoder) -> None:
+    extension = ctypes.CDLL(sys.argv[1])
+
+    def clamp(_layer: torch.nn.Module, _inputs: object, output: torch.Tensor) -> None:
+        extension.clamp_values(ctypes.c_void_p(output.data_ptr()), output.numel())
+
+    for layer in model.layers:
+        layer.register_forward_hook(clamp)
 
 
 def main() -> None:
@@ -23,8 +37,12 @@ def main() -> None:
         torch.cuda.synchronize()
         return time.perf_counter() - start
 
-    for _ in sys.stdin:
-        print("pytorch", statistics.median(step() for _ in range(STEPS_IN_A_TURN)), flush=True)
+    has_own_kernel = False
+    for name in map(str.strip, sys.stdin):
+        if name == "own_kernel" and not has_own_kernel:
+            add_own_kernel(model)
+            has_own_kernel = True
+        print(name, statistics.median(step() for _ in range(STEPS_IN_A_TURN)), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 #include "preload/catch/callbacks.h"
 #include "preload/catch/compilers.h"
 #include "preload/catch/coverage.h"
+#include "preload/catch/dormancy.h"
 #include "preload/catch/driver.h"
 #include "preload/catch/driver_peers.h"
 #include "preload/catch/frequent_callbacks.h"
@@ -72,6 +73,8 @@ static void finish_run(void *context) {
     if (options.verbosity) {
         report_notice("%llu launches were rehearsed", (unsigned long long)kernel_rehearsals());
         report_notice("%llu calls and launches took a shortcut", (unsigned long long)watch_unchecked_count());
+        if (dormancy_count())
+            report_notice("it lay dormant %llu times", (unsigned long long)dormancy_count());
     }
     if (options_use_standin(&options))
         dry_run_finish(coverage_driver_has_started() || !ending->coverage.owns_injection);
@@ -120,6 +123,7 @@ COMMON static void before_step(void) {
     if (atomic_load_explicit(&modules_have_changed, memory_order_relaxed) &&
         atomic_exchange(&modules_have_changed, false))
         module_refresh();
+    dormancy_catch_up();
     joins_catch_up();
 }
 
@@ -174,7 +178,8 @@ static void driver_started(void) {
         callbacks_start();
 }
 
-COMMON static uintptr_t call(unsigned row, bool is_cuda_12, void *real, const struct call_words *words) {
+COMMON __attribute__((noinline)) static uintptr_t call_awake(unsigned row, bool is_cuda_12, void *real,
+                                                             const struct call_words *words) {
     if (call_rows[row].kind == EVENT_PROFILER) {
         if (call_rows[row].action == ACTION_DETACH)
             frequent_callbacks_stop();
@@ -189,6 +194,11 @@ COMMON static uintptr_t call(unsigned row, bool is_cuda_12, void *real, const st
     if (call_rows[row].kind == EVENT_ALLOCATE && !driver_is_bound() && !core_step_thread()->inside)
         own_stack_borrow(bind_driver, NULL);
     return returned;
+}
+
+COMMON static uintptr_t call(unsigned row, bool is_cuda_12, void *real, const struct call_words *words) {
+    bool may_pass = dormancy_holds() && watch_may_pass_dormant(row, words);
+    return may_pass ? watch_pass_dormant(row, real, words) : call_awake(row, is_cuda_12, real, words);
 }
 
 /* A forked child has the parent's records, but none of its CUDA state. */

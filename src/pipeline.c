@@ -73,6 +73,10 @@ COMMON void pipeline_past_join(const struct event *event) {
         rules_run(BEFORE_EVENT_RECORD, &call.context);
 }
 
+void pipeline_unseen_launches(void) {
+    model_note_unseen_launches();
+}
+
 static void start_item(struct pipeline_call *call, struct pipeline_call *batch, const struct event *item) {
     pipeline_start(call, item);
     call->facts.caller.stack = caller_stack(&batch->facts.caller);

@@ -24,6 +24,9 @@ void pipeline_after(struct pipeline_call *call);
 /* A record of an event or a wait for one, which some thread has made since the last call here. */
 void pipeline_past_join(const struct event *event);
 
+/* Libraries may have launched any kernels, on any streams, since the last call here. */
+void pipeline_unseen_launches(void);
+
 /* Takes one copy of a batch through pipeline_before or pipeline_after, on behalf of the whole call. */
 void pipeline_before_item(struct pipeline_call *batch, const struct event *item);
 void pipeline_after_item(struct pipeline_call *batch, const struct event *item);

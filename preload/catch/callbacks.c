@@ -1,6 +1,7 @@
 #include "preload/catch/callbacks.h"
 
 #include "preload/catch/detours.h"
+#include "preload/catch/dormancy.h"
 #include "preload/catch/driver.h"
 #include "preload/catch/frequent_callbacks.h"
 #include "preload/catch/libraries.h"
@@ -16,6 +17,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Ids are matched to rows by name, so that a CUPTI newer than these headers is covered too. */
 enum { MOST_CALLBACK_IDS = 2048 };
@@ -27,6 +29,8 @@ static struct {
 } cupti;
 
 static const struct call_row *rows[2][MOST_CALLBACK_IDS]; /* the runtime's, then the driver's */
+/* The ids of each domain and group, chores apart, as lists that end with 0. */
+static uint16_t first_id[2][GROUP_COUNT][2], next_id[2][MOST_CALLBACK_IDS];
 static _Atomic enum callbacks_state state;
 
 static atomic_bool is_exiting;
@@ -60,6 +64,8 @@ COMMON static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, C
         raw.kernel_name = call->symbolName;
     if (gives_kernel_handle(row)) {
         frequent_callbacks_keep(GROUP_DRIVER_LAUNCHES);
+        if (is_entry)
+            dormancy_note_handle(row);
     } else if (row->action == ACTION_START || row->action == ACTION_RELEASE_CONTEXT) {
         if (!is_entry)
             report_afterwards(&raw, result);
@@ -74,10 +80,9 @@ static CUpti_CallbackDomain domain_of(bool is_driver) {
     return is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
 }
 
-static void turn_frequent_callbacks(enum callback_group group, bool on) {
-    bool is_driver = group == GROUP_DRIVER_LAUNCHES;
-    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++)
-        if (rows[is_driver][id] && frequent_callbacks_group(rows[is_driver][id]) == group)
+static void turn_callbacks(enum callback_group group, bool chores, bool on) {
+    for (int is_driver = 0; is_driver < 2; is_driver++)
+        for (CUpti_CallbackId id = first_id[is_driver][group][chores]; id; id = next_id[is_driver][id])
             cupti.enable(on, cupti.subscriber, domain_of(is_driver), id);
 }
 
@@ -90,16 +95,23 @@ static const struct call_row *row_to_watch(const char *name, bool is_driver) {
     return is_registration ? NULL : row;
 }
 
-static size_t enable_rows(bool is_driver) {
+/* Returns whether CUPTI agrees to report any. */
+static bool list_rows(bool is_driver) {
     const char *name = NULL;
-    size_t enabled = 0;
-    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
+    bool can_enable = false;
+    memset(first_id[is_driver], 0, sizeof first_id[is_driver]);
+    for (uint16_t id = 1; id < MOST_CALLBACK_IDS; id++) {
         bool has_name = cupti.name(domain_of(is_driver), id, &name) == CUPTI_SUCCESS && name;
         const struct call_row *row = rows[is_driver][id] = has_name ? row_to_watch(name, is_driver) : NULL;
-        if (row && !row->is_frequent)
-            enabled += cupti.enable(1, cupti.subscriber, domain_of(is_driver), id) == CUPTI_SUCCESS;
+        if (!row)
+            continue;
+        uint16_t *first = &first_id[is_driver][frequent_callbacks_group(row)][row->is_chore];
+        next_id[is_driver][id] = *first;
+        *first = id;
+        if (!can_enable && !row->is_frequent)
+            can_enable = cupti.enable(1, cupti.subscriber, domain_of(is_driver), id) == CUPTI_SUCCESS;
     }
-    return enabled;
+    return can_enable;
 }
 
 static void note_exit(void) {
@@ -118,9 +130,9 @@ static enum callbacks_state subscribe_through(const char *path) {
     CUptiResult result = subscription_take(library, &cupti.subscriber, on_call);
     if (result != CUPTI_SUCCESS)
         return result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? CALLBACKS_TAKEN : CALLBACKS_REFUSED;
-    if (!enable_rows(false) || !enable_rows(true))
+    if (!list_rows(false) || !list_rows(true))
         return CALLBACKS_REFUSED;
-    frequent_callbacks_start(turn_frequent_callbacks);
+    frequent_callbacks_start(turn_callbacks);
     (void)atexit(note_exit); /* runs ahead of CUPTI's destructors and the runtime's */
     return CALLBACKS_ON;
 }
@@ -183,12 +195,14 @@ static void provide_for_static_runtime(const struct cuda_module *module, bool ma
 void callbacks_provide_for(const struct cuda_module *module, enum owner owner, bool may_lay_detours) {
     if (owner == OWNER_RUNTIME)
         return;
+    bool links_driver = dynamic_needs_library(module->loaded, "libcuda");
+    dormancy_note_module(owner == OWNER_USER && links_driver);
     if (owner == OWNER_USER && module->has_runtime)
         provide_for_static_runtime(module, may_lay_detours);
     else if (module->has_runtime)
         frequent_callbacks_keep(GROUP_RUNTIME_OTHERS);
     /* NVIDIA's libraries have private ways to a kernel's handle. */
-    if (owner != OWNER_USER || dynamic_needs_library(module->loaded, "libcuda"))
+    if (owner != OWNER_USER || links_driver)
         frequent_callbacks_keep(GROUP_DRIVER_LAUNCHES);
 }
 

@@ -31,6 +31,7 @@
 #define EDIT(what) GRAPH(EDIT_NODE), .node_kind = EVENT_##what, .memory = MEMORY_POOL
 #define BEHIND(overload) , .wrapper = #overload
 #define FREQUENT , .is_frequent = true
+#define CHORE , .is_chore = true
 
 #define ROW(function, twin, ...)                                                                                       \
     { .name = #function, .id = CALL_##function, .is_per_thread = (twin), __VA_ARGS__ }

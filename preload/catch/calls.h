@@ -103,6 +103,7 @@ struct call_row {
     bool is_driver;
     bool is_per_thread;
     bool is_frequent; /* programs call it in loops, so it is worth catching without CUPTI */
+    bool is_chore;    /* frameworks make it all the time, and its callback is off while ptrguard is dormant */
     bool makes_executable;
     unsigned char roles[CALL_MOST_ROLES + 1];
 };

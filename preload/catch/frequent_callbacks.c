@@ -9,9 +9,9 @@
 enum { PATIENCE = 4096 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*turn_callbacks)(enum callback_group group, bool on);
-static atomic_bool is_kept[GROUP_ALWAYS_ON];
-static bool is_on[GROUP_ALWAYS_ON];
+static callback_switch *_Atomic turn_callbacks;
+static atomic_bool is_kept[GROUP_COUNT], is_on[GROUP_COUNT], is_paused;
+static bool has_chores_on[GROUP_COUNT];
 static bool has_detours;
 static unsigned unknown_in_flight;
 static _Atomic unsigned known_in_a_row, wrapped_in_a_row, passing;
@@ -25,23 +25,34 @@ enum callback_group frequent_callbacks_group(const struct call_row *row) {
     return row->kind == EVENT_LAUNCH || call_asks_for_error(row) ? GROUP_RUNTIME_LAUNCHES : GROUP_RUNTIME_OTHERS;
 }
 
+static void turn_chores(void) {
+    for (enum callback_group group = 0; turn_callbacks && group < GROUP_COUNT; group++) {
+        bool on = is_on[group] && (!is_paused || unknown_in_flight);
+        if (has_chores_on[group] != on)
+            turn_callbacks(group, true, on);
+        has_chores_on[group] = on;
+    }
+}
+
 static void turn(enum callback_group group, bool is_wanted) {
     bool on = is_wanted || is_kept[group];
-    if (!turn_callbacks || is_on[group] == on)
-        return;
-    turn_callbacks(group, on);
-    is_on[group] = on;
+    if (turn_callbacks && is_on[group] != on) {
+        turn_callbacks(group, false, on);
+        is_on[group] = on;
+    }
+    turn_chores();
 }
 
 static bool take_lock(void) {
     return !is_stopped && pthread_mutex_lock(&lock) == 0;
 }
 
-void frequent_callbacks_start(void (*turn_function)(enum callback_group group, bool on)) {
+void frequent_callbacks_start(callback_switch *turn_function) {
     if (!take_lock())
         return;
     turn_callbacks = turn_function;
     known_in_a_row = wrapped_in_a_row = 0;
+    turn(GROUP_ALWAYS_ON, true);
     turn(GROUP_RUNTIME_LAUNCHES, has_detours);
     turn(GROUP_RUNTIME_OTHERS, true);
     turn(GROUP_DRIVER_LAUNCHES, true);
@@ -130,10 +141,27 @@ void frequent_callbacks_end_unknown(void) {
     if (!take_lock())
         return;
     unknown_in_flight--;
+    turn_chores();
     known_in_a_row = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+bool frequent_callbacks_may_pause(void) {
+    return turn_callbacks && !is_stopped && !is_on[GROUP_RUNTIME_LAUNCHES];
+}
+
+void frequent_callbacks_pause(bool pause) {
+    if (is_paused == pause || !take_lock())
+        return;
+    is_paused = pause;
+    turn_chores();
     pthread_mutex_unlock(&lock);
 }
 
 void frequent_callbacks_stop(void) {
     is_stopped = true;
+}
+
+bool frequent_callbacks_are_stopped(void) {
+    return is_stopped;
 }

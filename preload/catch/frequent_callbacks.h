@@ -17,13 +17,17 @@ enum callback_group {
     GROUP_RUNTIME_LAUNCHES, /* with cudaGetLastError. The driver's callback sees a library's launches */
     GROUP_RUNTIME_OTHERS,
     GROUP_DRIVER_LAUNCHES,
-    GROUP_ALWAYS_ON,
+    GROUP_ALWAYS_ON, /* but for its chores, in a pause */
+    GROUP_COUNT,
 };
 
 enum callback_group frequent_callbacks_group(const struct call_row *row);
 
+/* Turns the callbacks of a group's chores, or of its other calls. */
+typedef void callback_switch(enum callback_group group, bool chores, bool on);
+
 /* They are all off until this. `turn` is never called by two threads at once. */
-void frequent_callbacks_start(void (*turn)(enum callback_group group, bool on));
+void frequent_callbacks_start(callback_switch *turn);
 
 void frequent_callbacks_keep(enum callback_group group);
 bool frequent_callbacks_are_kept(enum callback_group group);
@@ -41,7 +45,13 @@ void frequent_callbacks_note_unwrapped(const struct call_row *row);
 void frequent_callbacks_begin_unknown(void);
 void frequent_callbacks_end_unknown(void);
 
+/* For dormancy.h. A pause turns the chores' callbacks off, kept or not, except around a launch of an unknown kernel. It
+ * is of use once the runtime's launches have no callback either. */
+bool frequent_callbacks_may_pause(void);
+void frequent_callbacks_pause(bool pause);
+
 /* Leaves the callbacks as they are for good, when CUPTI is being shut down or has been left behind by a fork. */
 void frequent_callbacks_stop(void);
+bool frequent_callbacks_are_stopped(void);
 
 #endif

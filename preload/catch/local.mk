@@ -31,6 +31,8 @@ libptrguard_core_la_SOURCES += \
 	preload/catch/decode_structs.h \
 	preload/catch/detours.c \
 	preload/catch/detours.h \
+	preload/catch/dormancy.c \
+	preload/catch/dormancy.h \
 	preload/catch/driver.c \
 	preload/catch/driver.h \
 	preload/catch/driver_peers.c \

@@ -1,5 +1,6 @@
 #include "preload/catch/shortcut.h"
 
+#include "preload/catch/dormancy.h"
 #include "preload/core_step.h"
 #include "src/base/frequency.h"
 #include "src/base/hash.h"
@@ -32,6 +33,10 @@ bool shortcut_covers_any_launch(const struct shortcut *shortcut, uintptr_t strea
 
 bool shortcut_knows_caller(uintptr_t address) {
     return is_frameworks(address);
+}
+
+COMMON bool shortcut_knows_kernel(uintptr_t handle) {
+    return is_frameworks(handle);
 }
 
 static bool has_same_bytes(const void *a, const void *b, size_t size) {
@@ -84,8 +89,16 @@ static bool covers_frameworks_transfer(const struct shortcut *shortcut, const st
     const struct event *event = &decoded.event;
     bool stays_on_device =
         event->to.side == SIDE_DEVICE && (event->kind == EVENT_FILL || event->from.side == SIDE_DEVICE);
-    bool is_on_same_stream = event->is_async && event->stream == shortcut->stream;
-    return stays_on_device && is_on_same_stream && is_frameworks(key_of_transfer(raw, event));
+    bool adds_no_order = event->is_async && (event->stream == shortcut->stream || dormancy_holds());
+    return stays_on_device && adds_no_order && is_frameworks(key_of_transfer(raw, event));
+}
+
+static bool covers_frameworks_call(const struct shortcut *shortcut, const struct raw_call *raw) {
+    if (!covers_launch(shortcut, raw))
+        return covers_frameworks_transfer(shortcut, raw);
+    if (raw->words)
+        dormancy_note_framework_launch();
+    return true;
 }
 
 static bool covers_transfer(struct shortcut *shortcut, const struct raw_call *raw) {
@@ -99,11 +112,13 @@ static bool covers_transfer(struct shortcut *shortcut, const struct raw_call *ra
 
 COMMON bool shortcut_applies(struct shortcut *shortcut, const struct raw_call *raw) {
     shortcut->transfer.has_come_again = false;
+    if (dormancy_holds())
+        return covers_frameworks_transfer(shortcut, raw);
     switch (shortcut->step == core_step_serial() ? shortcut->kind : SHORTCUT_NONE) {
     case SHORTCUT_SEEN_TRANSFER:
     case SHORTCUT_SAME_TRANSFER: return covers_transfer(shortcut, raw);
     case SHORTCUT_SAME_LAUNCH: return covers_launch(shortcut, raw);
-    case SHORTCUT_FRAMEWORK_LAUNCH: return covers_launch(shortcut, raw) || covers_frameworks_transfer(shortcut, raw);
+    case SHORTCUT_FRAMEWORK_LAUNCH: return covers_frameworks_call(shortcut, raw);
     default: return false;
     }
 }

@@ -48,13 +48,14 @@ struct shortcut {
     struct known_launch launch;
 };
 
-/* These three take no lock. The last tells whether a library's contract can be left out, for this return address. */
+/* These four are for outside a step. The last two tell whether a return address, or a handle, is a framework's. */
 bool shortcut_applies(struct shortcut *shortcut, const struct raw_call *raw);
 bool shortcut_covers_any_launch(const struct shortcut *shortcut, uintptr_t stream);
 bool shortcut_knows_caller(uintptr_t address);
+bool shortcut_knows_kernel(uintptr_t handle);
 
 /* Whether a driver call that has succeeded gave the same second handle for a kernel as before. Libraries ask for one
- * ahead of each launch. Takes no lock either. */
+ * ahead of each launch. Takes no lock. */
 bool shortcut_knows_alias(const struct raw_call *raw);
 
 /* The rest are for a step: the last of a call that has given no finding, and any about code that succeeded. */

@@ -1,5 +1,6 @@
 #include "preload/catch/watch.h"
 
+#include "preload/catch/dormancy.h"
 #include "preload/catch/frequent_callbacks.h"
 #include "preload/catch/joins.h"
 #include "preload/catch/pools/pytorch.h"
@@ -19,12 +20,14 @@ enum catcher { CAUGHT_BY_NONE, CAUGHT_BY_WRAPPER, CAUGHT_BY_CALLBACK };
 /* The outermost call on a thread. Whatever is caught inside it is the same event, or part of it. */
 struct call {
     enum catcher catcher;
-    bool is_unchecked;  /* it is being let through, and only `raw.row` describes it */
-    uintptr_t position; /* on the stack */
+    bool is_unchecked;   /* it is being let through, and only `raw.row` describes it */
+    uintptr_t position;  /* on the stack */
+    uint64_t dormancies; /* those before it, if it was caught by a callback */
     struct shortcut shortcut;
     struct raw_call raw;
     struct decoded decoded;
     struct pipeline_call checks;
+    enum waking waking;
     bool is_decoded;
     bool is_checked;      /* false while a launch waits for the driver call that tells which kernel it is */
     bool was_unknown;     /* it is a launch that had to wait so */
@@ -94,6 +97,7 @@ COMMON static void enter(void *context) {
     struct call *call = context;
     const struct event *event = &call->decoded.event;
     call->is_decoded = decode_call(&call->raw, &call->decoded);
+    call->waking = dormancy_judge(call->raw.row, &call->checks.facts.caller);
     if (is_about_code(call->raw.row)) {
         call->is_runtimes_own = event->is_driver && !frequent_callbacks_are_kept(GROUP_DRIVER_LAUNCHES) &&
                                 stack_called_by_static_runtime(stack_of(call));
@@ -166,6 +170,7 @@ static void count_unlocked(const struct call_row *row) {
 
 static void choose_callbacks(struct call *call) {
     const struct call_row *row = call->raw.row;
+    dormancy_end(call->waking);
     if (call->catcher == CAUGHT_BY_WRAPPER)
         frequent_callbacks_note_wrapped();
     else
@@ -175,6 +180,7 @@ static void choose_callbacks(struct call *call) {
             frequent_callbacks_keep(GROUP_DRIVER_LAUNCHES);
     } else if (row->kind == EVENT_LAUNCH && call->is_decoded && !call->is_checked) {
         call->was_unknown = true;
+        dormancy_end(WAKING_NOW);
         frequent_callbacks_begin_unknown();
     }
 }
@@ -182,6 +188,7 @@ static void choose_callbacks(struct call *call) {
 static void start(struct call *call, enum catcher catcher, const struct raw_call *raw) {
     call->catcher = catcher;
     call->raw = *raw;
+    call->waking = WAKING_NONE;
     call->is_unchecked = call->is_decoded = call->is_checked = call->was_unknown = call->is_runtimes_own = false;
     pipeline_start(&call->checks, &call->decoded.event);
     call->position = (uintptr_t)__builtin_frame_address(0);
@@ -228,7 +235,11 @@ static struct call *call_of(struct thread_state *thread) {
     static _Thread_local struct call outermost;
     if (!thread->core)
         thread->core = &outermost;
-    return thread->core;
+    struct call *call = thread->core;
+    /* CUPTI does not report the end of a call whose callback has been turned off meanwhile. */
+    if (call->catcher == CAUGHT_BY_CALLBACK && call->raw.row->is_chore && call->dormancies != dormancy_count())
+        call->catcher = CAUGHT_BY_NONE;
+    return call;
 }
 
 COMMON static uintptr_t watch_as(struct call *call, const struct call_row *row, void *real,
@@ -299,6 +310,15 @@ COMMON uintptr_t watch_wrapped_call(const struct call_row *row, void *real, cons
                                                         : watch_as(call, row, real, words);
 }
 
+RARE static void watch_wrapped_failure(const struct call_row *row, const struct call_words *words, int result) {
+    struct thread_state *thread = core_step_thread();
+    struct call *call = call_of(thread);
+    if (thread->inside || is_inside_wrapper(call))
+        return;
+    call->catcher = CAUGHT_BY_WRAPPER;
+    watch_failure(call, &(struct raw_call){.row = row, .words = words}, result);
+}
+
 struct library_step {
     struct call *call;
     struct kernel *(*prepare)(struct event *event, void *context);
@@ -312,6 +332,7 @@ static void enter_library(void *context) {
     atomic_store_explicit(&has_counted, true, memory_order_relaxed);
     counts.calls += call->decoded.event.action != ACTION_WAIT_STREAM; /* that is the end of one that was counted */
     call->is_decoded = true;
+    call->waking = dormancy_judge(call->raw.row, &call->checks.facts.caller);
     if (step->prepare)
         call->checks.facts.kernel = step->prepare(&call->decoded.event, step->context);
     check_now(call);
@@ -330,6 +351,7 @@ void watch_library_call(const struct event *event, struct kernel *(*prepare)(str
     start(call, CAUGHT_BY_WRAPPER, &(struct raw_call){.row = &call_rows[CALL_cudaLaunchKernel]});
     call->decoded = (struct decoded){.event = *event};
     core_step_run(enter_library, &(struct library_step){call, prepare, context});
+    dormancy_end(call->waking);
     end(call, perform(context), 0);
 }
 
@@ -360,6 +382,8 @@ COMMON void watch_callback_enter(const struct raw_call *raw) {
         return;
     struct call *call = call_of(thread);
     bool is_inner = is_inside_wrapper(call) || (call->catcher == CAUGHT_BY_CALLBACK && raw->row->is_driver);
+    if (!is_inner)
+        call->dormancies = dormancy_count();
     if (!is_inner && may_let_through(call, raw))
         begin_unchecked(call, CAUGHT_BY_CALLBACK, raw->row);
     else if (!is_inner)
@@ -380,6 +404,29 @@ COMMON void watch_callback_exit(const struct raw_call *raw, int result) {
         end(call, result, 0);
     else if (is_about_code(raw->row) && raw->row->is_driver && result == 0 && !shortcut_knows_alias(raw))
         core_step_run(leave_inner_code_call, &(struct inner_call){call, raw});
+}
+
+/* Without a locked instruction, so threads that race can lose a count. */
+static void count_roughly(_Atomic uint64_t *count) {
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1, memory_order_relaxed);
+}
+
+COMMON bool watch_may_pass_dormant(unsigned row, const struct call_words *words) {
+    switch (row % CALL_COUNT) {
+    case CALL_cudaGetLastError: return true;
+    case CALL_cudaLaunchKernel:
+    case CALL___cudaLaunchKernel: return shortcut_knows_kernel(words->registers[0]);
+    default: return false;
+    }
+}
+
+COMMON uintptr_t watch_pass_dormant(unsigned row, void *real, const struct call_words *words) {
+    uintptr_t returned = words_forward(real, words);
+    if ((int)returned != 0)
+        watch_wrapped_failure(&call_rows[row], words, (int)returned);
+    else
+        count_roughly(row == CALL_cudaGetLastError ? &unlocked_calls : &unlocked_launches);
+    return returned;
 }
 
 void watch_finished_call(const struct raw_call *raw, int result) {

@@ -9,6 +9,10 @@
 /* Through the shim, or on the way to the stand-in device, for which `real` is null. */
 uintptr_t watch_wrapped_call(const struct call_row *row, void *real, const struct call_words *words);
 
+/* While ptrguard is dormant, the shim's commonest calls touch as little of it as they can. `row` is an index. */
+bool watch_may_pass_dormant(unsigned row, const struct call_words *words);
+uintptr_t watch_pass_dormant(unsigned row, void *real, const struct call_words *words);
+
 /* One from a caller that shortcut_knows_caller. The calls inside it are seen one by one, unless they can tell nothing
  * new. */
 void watch_framework_call(uintptr_t stream, int (*perform)(void *context), void *context);

@@ -1,11 +1,14 @@
 /* The malloc family: forwarded to the next allocator, and recorded in the heap map. A block is recorded after it is
  * allocated and marked before it is freed, so no other thread can have its address in between. */
+#include "preload/front/heap_hooks.h"
+
 #include "preload/front/core_link.h"
 #include "preload/front/front.h"
 #include "preload/front/heap_check.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
 #include "preload/front/private_code.h"
+#include "preload/front/unrecorded.h"
 #include "src/base/frequency.h"
 #include "src/model/heap_table.h"
 
@@ -35,15 +38,30 @@ static struct {
 
 static atomic_bool resolved;
 
-/* Above the executable's code and below every library's; else 0. */
+_Atomic uint64_t unrecorded_words[UNRECORDED_WORDS];
+
+/* Above the executable's code and below every library's; else 0. A call from below it takes a quick way, which records
+ * a block without taking it out of the unrecorded addresses. So only while no private code may free such a block. */
 static _Atomic uintptr_t executable_limit;
 
 __attribute__((constructor)) static void find_executable(void) {
     const uintptr_t most_code_bytes = UINT64_C(2) << 30;
     const uintptr_t least_room_for_libraries = UINT64_C(1) << 40;
     uintptr_t limit = getauxval(AT_PHDR) + most_code_bytes;
-    if (limit + least_room_for_libraries < (uintptr_t)find_executable)
+    if (limit + least_room_for_libraries < (uintptr_t)find_executable && !private_code_shares_blocks())
         executable_limit = limit;
+}
+
+void heap_hooks_note_sharing(void) {
+    if (!executable_limit)
+        return;
+    executable_limit = 0;
+    unrecorded_forget_all();
+}
+
+static inline bool is_known_unrecorded(uintptr_t block, uintptr_t caller) {
+    bool may_trust = !atomic_load_explicit(&executable_limit, memory_order_relaxed) || private_code_holds(caller);
+    return may_trust && unrecorded_holds(block);
 }
 
 /* Serves dlsym, which may allocate while it looks for the allocator. */
@@ -105,10 +123,9 @@ __attribute__((always_inline)) static inline void *record(void *block, size_t si
     if (!block || front_thread()->inside)
         return block;
     if (family != HEAP_ALIGNED && private_code_holds(*slot) && size <= PRIVATE_MOST_BYTES)
-        private_block_add((uintptr_t)block);
-    else if (!heap_table_add_small(made))
-        return record_larger(block, size, made.caller, family);
-    return block;
+        return block;
+    unrecorded_remove((uintptr_t)block);
+    return heap_table_add_small(made) ? block : record_larger(block, size, made.caller, family);
 }
 
 static void announce(void *block, enum heap_state state, uintptr_t caller) {
@@ -138,7 +155,7 @@ static void *first_malloc(size_t size) {
     return allocator_ready() ? next.malloc(size) : early_allocate(size);
 }
 
-__attribute__((noinline)) static void *record_malloc(void *block, size_t size, const uintptr_t *slot) {
+COMMON __attribute__((noinline)) static void *record_malloc(void *block, size_t size, const uintptr_t *slot) {
     if (front_thread()->inside) {
         new_sites_observe(slot);
         return block;
@@ -149,7 +166,7 @@ __attribute__((noinline)) static void *record_malloc(void *block, size_t size, c
     return is_early(block) ? block : record(block, size, slot, HEAP_MALLOC);
 }
 
-FRONT_EXPORT void *malloc(size_t size) {
+COMMON FRONT_EXPORT void *malloc(size_t size) {
     void *block = next.malloc(size);
     uintptr_t caller = (uintptr_t)__builtin_return_address(0);
     struct heap_block made = {(uintptr_t)block, size, caller, HEAP_MALLOC};
@@ -171,7 +188,7 @@ FRONT_EXPORT void *realloc(void *block, size_t size) {
         return early_move(block, size);
     struct heap_block old;
     uintptr_t caller = *RETURN_SLOT();
-    bool may_be_recorded = block && !private_block_remove((uintptr_t)block);
+    bool may_be_recorded = block && !is_known_unrecorded((uintptr_t)block, caller);
     enum heap_state state = may_be_recorded ? heap_map_free((uintptr_t)block, caller, &old) : HEAP_UNRECORDED;
     if (may_be_recorded && state == HEAP_UNRECORDED)
         announce(block, state, caller);
@@ -205,24 +222,50 @@ __attribute__((noinline)) static void free_slowly(void *block, uintptr_t caller)
     enum heap_state state = heap_map_free((uintptr_t)block, caller, NULL);
     if (state == HEAP_UNRECORDED && (is_early(block) || !allocator_ready()))
         return;
+    if (state == HEAP_UNRECORDED && private_code_holds(caller))
+        unrecorded_add((uintptr_t)block);
     announce(block, state, caller);
     next.free(block);
 }
 
-__attribute__((noinline)) static void free_any(void *block, uintptr_t caller) {
+COMMON __attribute__((noinline)) static void free_any(void *block, uintptr_t caller) {
     uintptr_t start = (uintptr_t)block;
-    if (private_block_remove(start) || heap_table_free_small(start, caller) || heap_table_try_free(start, caller))
+    if (is_known_unrecorded(start, caller) || heap_table_free_small(start, caller) ||
+        heap_table_try_free(start, caller))
         next.free(block);
     else
         free_slowly(block, caller);
 }
 
-FRONT_EXPORT void free(void *block) {
+COMMON FRONT_EXPORT void free(void *block) {
     uintptr_t caller = (uintptr_t)__builtin_return_address(0);
     if (LIKELY(is_executables(caller) && heap_table_free_small((uintptr_t)block, caller)))
         next.free(block);
     else if (block)
         free_any(block, heap_caller(caller));
+}
+
+static void *(*_Atomic library_new)(size_t size);
+
+COMMON static void *private_new(size_t size) {
+    void *block = LIKELY(size - 1 < PRIVATE_MOST_BYTES) ? next.malloc(size) : NULL;
+    return LIKELY(block) ? block : library_new(size);
+}
+
+COMMON static void private_delete(void *block) {
+    if (LIKELY(unrecorded_holds((uintptr_t)block)))
+        next.free(block);
+    else if (block)
+        free_any(block, heap_caller((uintptr_t)__builtin_return_address(0)));
+}
+
+void *heap_hooks_private_new(void *fallback) {
+    library_new = (void *(*)(size_t))fallback;
+    return (void *)private_new;
+}
+
+void *heap_hooks_private_delete(void) {
+    return (void *)private_delete;
 }
 
 FRONT_EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {

@@ -8,14 +8,18 @@ libptrguard_la_SOURCES += \
 	preload/front/dispositions.h \
 	preload/front/private_code.c \
 	preload/front/private_code.h \
+	preload/front/private_new.c \
+	preload/front/private_new.h \
 	preload/front/exits.c \
 	preload/front/exits.h \
 	preload/front/front.h \
+	preload/front/unrecorded.h \
 	preload/front/watchdog.c \
 	preload/front/watchdog.h \
 	preload/front/heap_check.c \
 	preload/front/heap_check.h \
 	preload/front/heap_hooks.c \
+	preload/front/heap_hooks.h \
 	preload/front/injection.c \
 	preload/front/injection.h \
 	preload/front/io_hooks.c \

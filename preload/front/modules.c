@@ -1,6 +1,7 @@
 #include "preload/front/modules.h"
 
 #include "preload/front/front.h"
+#include "preload/front/heap_hooks.h"
 #include "preload/front/module_signs.h"
 #include "preload/front/private_code.h"
 #include "preload/front/runtimes.h"
@@ -60,6 +61,8 @@ static void examine(struct known_module *known) {
     known->is_bound_by_release = false;
     runtime_was_loaded |= signs.has_runtime;
     private_code_note_loaded(&known->loaded);
+    if (private_code_shares_blocks())
+        heap_hooks_note_sharing();
     if (!signs.has_device_code && !signs.has_runtime && !signs.is_driver && !signs.is_compiler && !signs.pool)
         return;
     const char *file = module_signs_file(&known->loaded);
@@ -143,6 +146,13 @@ void modules_scan(uintptr_t initialising, void (*found)(const struct cuda_module
             found(&known->cuda);
         known->cuda.path = NULL;
     }
+}
+
+const struct dl_phdr_info *modules_scanned_at(uintptr_t address) {
+    for (const struct known_module *known = known_modules; known; known = known->next)
+        if (dynamic_holds(&known->loaded, address, 1))
+            return &known->loaded;
+    return NULL;
 }
 
 bool modules_have_started(bool (*matches)(const char *name)) {

@@ -13,6 +13,9 @@ void modules_scan(uintptr_t initialising, void (*found)(const struct cuda_module
 const char *modules_name_at(uintptr_t address);
 const char *modules_name_matching(bool (*matches)(const char *name));
 
+/* The module that the last scan found around this address, or null. For whoever may scan. */
+const struct dl_phdr_info *modules_scanned_at(uintptr_t address);
+
 /* Whether such a module had run its constructors by the last scan. For whoever may scan. */
 bool modules_have_started(bool (*matches)(const char *name));
 

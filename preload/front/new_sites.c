@@ -113,3 +113,7 @@ void new_sites_catch_up(void) {
     new_sites_calibrate();
     front_thread()->inside = false;
 }
+
+bool new_sites_library_holds(uintptr_t address) {
+    return atomic_load(&new_site_count) && modules_name_at(address) == modules_name_at(new_sites[0].return_address);
+}

@@ -4,6 +4,7 @@
 #define PTRGUARD_PRELOAD_FRONT_NEW_SITES_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -43,6 +44,9 @@ void new_sites_calibrate(void);
 
 /* The same after a scan of the modules, since under Python the C++ library may come after CUDA. Sets `inside`. */
 void new_sites_catch_up(void);
+
+/* Whether this is in the C++ library, and that has been seen to call malloc. */
+bool new_sites_library_holds(uintptr_t address);
 
 /* For malloc to call while `inside` is set. */
 void new_sites_observe(const uintptr_t *slot);

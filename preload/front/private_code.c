@@ -3,7 +3,6 @@
 #include "src/base/dynamic.h"
 
 struct code_range private_bounds, private_ranges[PRIVATE_LIBRARIES];
-_Atomic uint32_t private_blocks[PRIVATE_BLOCK_SLOTS];
 
 static uintptr_t biases[PRIVATE_LIBRARIES];
 static atomic_bool shares_blocks;
@@ -55,6 +54,13 @@ void private_code_note_unloaded(uintptr_t bias) {
 
 bool private_code_is_drivers(uintptr_t address) {
     return code_range_holds(&private_ranges[DRIVER], address);
+}
+
+bool private_code_is_frameworks(const struct dl_phdr_info *module) {
+    for (size_t library = 0; library < PRIVATE_LIBRARIES; library++)
+        if (private_ranges[library].size && biases[library] == module->dlpi_addr)
+            return libraries[library].shares_blocks;
+    return false;
 }
 
 bool private_code_shares_blocks(void) {

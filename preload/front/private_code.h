@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { PRIVATE_MOST_BYTES = 4096, PRIVATE_LIBRARIES = 8, PRIVATE_BLOCK_SLOTS = 16384 };
+enum { PRIVATE_MOST_BYTES = 4096, PRIVATE_LIBRARIES = 8 };
 
 struct code_range {
     _Atomic uintptr_t start, size;
@@ -15,8 +15,6 @@ struct code_range {
 
 #pragma GCC visibility push(hidden)
 extern struct code_range private_bounds, private_ranges[PRIVATE_LIBRARIES];
-/* Tags of the latest of those blocks. Most are freed while they are still here, and so need no look at the heap map. */
-extern _Atomic uint32_t private_blocks[PRIVATE_BLOCK_SLOTS];
 #pragma GCC visibility pop
 
 static inline bool code_range_holds(const struct code_range *range, uintptr_t address) {
@@ -33,33 +31,12 @@ static inline bool private_code_holds(uintptr_t address) {
     return false;
 }
 
-static inline _Atomic uint32_t *private_block_slot(uintptr_t block) {
-    return &private_blocks[block / 32 % PRIVATE_BLOCK_SLOTS];
-}
-
-/* Blocks 16 GiB apart share one. That can leave a record behind, as any free past the hooks does. */
-static inline uint32_t private_block_tag(uintptr_t block) {
-    return (uint32_t)(block >> 2) | 1;
-}
-
-/* Threads that race for a slot can only make it forget a block. */
-static inline void private_block_add(uintptr_t block) {
-    atomic_store_explicit(private_block_slot(block), private_block_tag(block), memory_order_relaxed);
-}
-
-static inline bool private_block_remove(uintptr_t block) {
-    _Atomic uint32_t *slot = private_block_slot(block);
-    if (atomic_load_explicit(slot, memory_order_relaxed) != private_block_tag(block))
-        return false;
-    atomic_store_explicit(slot, 0, memory_order_relaxed);
-    return true;
-}
-
 /* These take any module, and one caller at a time. Of two copies of a library, only the first counts. */
 void private_code_note_loaded(const struct dl_phdr_info *module);
 void private_code_note_unloaded(uintptr_t bias);
 
 bool private_code_is_drivers(uintptr_t address);
+bool private_code_is_frameworks(const struct dl_phdr_info *module);
 
 /* Whether a block that the program can get hold of, such as a tensor's sizes, may have gone unrecorded. */
 bool private_code_shares_blocks(void);

@@ -7,6 +7,7 @@
 #include "preload/front/next.h"
 #include "preload/front/runtimes.h"
 #include "src/base/dynamic.h"
+#include "src/base/frequency.h"
 #include "src/base/own_stack.h"
 
 #include <dlfcn.h>
@@ -78,7 +79,7 @@ static struct runtime_function resolve(struct wrapper *wrapper, const void *call
     return call.real;
 }
 
-__attribute__((noinline)) static uintptr_t shim_call(struct wrapper *wrapper, const struct call_words *words) {
+COMMON __attribute__((noinline)) static uintptr_t shim_call(struct wrapper *wrapper, const struct call_words *words) {
     struct runtime_function real = resolve(wrapper, words->caller);
     if (!real.address)
         return CUDA_ERROR_SYMBOL_NOT_FOUND;

@@ -8,6 +8,8 @@
 #include "preload/front/modules.h"
 #include "preload/front/new_sites.h"
 #include "preload/front/next.h"
+#include "preload/front/private_new.h"
+#include "src/base/frequency.h"
 #include "src/base/own_stack.h"
 
 #include <errno.h>
@@ -93,8 +95,10 @@ static void catch_up_locked(void *context) {
         modules_scan(wanted->initialising, announce);
     if (state == WATCHING && wanted->needs_core)
         core_link_open();
-    if (core_link_current())
-        new_sites_catch_up();
+    if (!core_link_current())
+        return;
+    new_sites_catch_up();
+    private_new_bind(modules_scanned_at(wanted->initialising));
 }
 
 static void catch_up(uintptr_t initialising, bool needs_core) {
@@ -113,7 +117,7 @@ static void catch_up(uintptr_t initialising, bool needs_core) {
     errno = saved_errno;
 }
 
-const struct core *front_core(void) {
+COMMON const struct core *front_core(void) {
     const struct core *core = core_link_current();
     if (core || core_link_failed())
         return core;

@@ -160,9 +160,9 @@ static bool each_binding_in(const struct dl_phdr_info *module, const Elf64_Rela 
         if (!stores_symbol_address(at))
             continue;
         size_t index = ELF64_R_SYM(at->r_info);
-        struct binding binding = {strings + symbols[index].st_name,
-                                  versions ? version_needed(needs, versions[index], strings) : NULL,
-                                  (void **)(module->dlpi_addr + at->r_offset)};
+        struct binding binding = {
+            strings + symbols[index].st_name, versions ? version_needed(needs, versions[index], strings) : NULL,
+            (void **)(module->dlpi_addr + at->r_offset), ELF64_R_TYPE(at->r_info) == R_X86_64_JUMP_SLOT};
         if (visit(&binding, context))
             return true;
     }

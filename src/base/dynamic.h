@@ -33,6 +33,7 @@ struct binding {
     const char *name;
     const char *version; /* that the module asks for, or null */
     void **slot;
+    bool is_call; /* only calls go through it, so the program never sees its value */
 };
 
 /* Visits them until `visit` returns true, and returns whether it did. */

@@ -16,6 +16,12 @@ void launch_forget_last(void) {
     last.identity = 0;
 }
 
+void launch_note_unseen(void) {
+    launch_forget_last();
+    contents_note_launch(true);
+    written_drop_all();
+}
+
 static const unsigned char *pack_for(const struct call_facts *facts, enum reach_scope scope) {
     static _Alignas(uint64_t) unsigned char packed[KERNEL_MOST_ARGUMENT_BYTES];
     if (!facts->kernel || !facts->kernel->has_signature)

@@ -1,6 +1,6 @@
 /* What frameworks' allocators have done since the model last looked. They do it a thousand times in a training step,
- * and few of their blocks ever meet the user's code, so an event only updates the entry for its address. A loop that
- * comes back to the same addresses never fills the log. Thread-safe, and needs no step. */
+ * and few of their blocks ever meet the user's code, so an event is only appended. Now and then those of each address
+ * are merged, so a loop that comes back to the same addresses never fills the log. Thread-safe, and needs no step. */
 #ifndef PTRGUARD_MODEL_POOL_LOG_H
 #define PTRGUARD_MODEL_POOL_LOG_H
 
@@ -16,13 +16,11 @@ enum pool_owner { POOL_MARKED, POOL_PYTORCH, POOL_CUPY };
 
 /* The last block at an address. */
 struct pool_entry {
-    _Alignas(64) uintptr_t start;
-    size_t size; /* 0 if it was taken before the log was last emptied */
+    uintptr_t start;
     struct python_line taken_at, returned_at;
-    uint64_t order; /* of its last event */
-    uint16_t slot;
-    unsigned char owner; /* an enum pool_owner */
-    bool is_returned;
+    uint64_t size : 56; /* 0 if it was taken before the log was last emptied */
+    uint64_t owner : 7; /* an enum pool_owner */
+    uint64_t is_returned : 1;
 };
 
 /* These are false, and note nothing, if the log is full. `size` is not 0. */

@@ -107,6 +107,11 @@ COMMON void model_note_past_join(struct call_facts *facts) {
     order_note(facts);
 }
 
+void model_note_unseen_launches(void) {
+    launch_note_unseen();
+    order_note_doubt();
+}
+
 void model_note_host_trap(void) {
     order_note_doubt();
 }

@@ -17,6 +17,9 @@ bool model_awaits_result(const struct call_facts *facts);
 /* All three for a record of an event, or a wait for one, that has been made already. */
 void model_note_past_join(struct call_facts *facts);
 
+/* Kernels that were not seen may have written anything, and may have ordered any work that was queued before them. */
+void model_note_unseen_launches(void);
+
 /* The host has touched memory that is in flight. It may have been polling, so any work may now be complete. */
 void model_note_host_trap(void);
 

@@ -22,6 +22,7 @@ void launch_observe(struct call_facts *facts);
 void launch_begin(struct call_facts *facts);
 /* Something has come between the last launch and the next. */
 void launch_forget_last(void);
+void launch_note_unseen(void);
 /* Samples managed and pinned memory on its way, unless the scope leaves memory out. */
 const struct reach *reach_walk(const struct kernel *kernel, const unsigned char *arguments, enum reach_scope scope);
 

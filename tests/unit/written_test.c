@@ -1,4 +1,6 @@
+#include "src/model/order.h"
 #include "src/model/registry_write.h"
+#include "src/model/update.h"
 #include "src/model/written_write.h"
 
 #include <setjmp.h>
@@ -96,12 +98,27 @@ static void a_launch_that_is_not_understood_writes_all_that_is_live(void **state
     assert_true(written_none_of(allocate(1), (struct byte_span){0, SIZE}));
 }
 
+static void unseen_launches_excuse_what_came_before_and_nothing_after(void **state) {
+    (void)state;
+    struct streams *streams = (struct streams *)order_streams();
+    struct event launch = {.kind = EVENT_LAUNCH};
+    struct allocation *before = allocate(0);
+    stream_mark earlier = streams_note(streams, &launch, streams_now(streams));
+    assert_true(streams_is_surely_pending(streams, earlier));
+    model_note_unseen_launches();
+    assert_false(written_is_incomplete(before));
+    assert_false(streams_is_surely_pending(streams, earlier));
+    assert_true(written_none_of(allocate(1), (struct byte_span){0, SIZE}));
+    assert_true(streams_is_surely_pending(streams, streams_note(streams, &launch, streams_now(streams))));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_set_never_loses_a_byte_and_is_exact_while_it_has_room),
         cmocka_unit_test(pieces_add_up_and_a_new_block_starts_afresh),
         cmocka_unit_test(a_copy_carries_the_state_of_its_bytes_unless_it_runs_later),
         cmocka_unit_test(a_launch_that_is_not_understood_writes_all_that_is_live),
+        cmocka_unit_test(unseen_launches_excuse_what_came_before_and_nothing_after),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

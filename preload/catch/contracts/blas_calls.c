@@ -1,6 +1,7 @@
 #include "preload/catch/contracts/blas_calls.h"
 
 #include "preload/catch/contracts/blas_copies.h"
+#include "preload/catch/dormancy.h"
 #include "preload/catch/shortcut.h"
 #include "preload/catch/watch.h"
 #include "src/base/alloc.h"
@@ -152,7 +153,7 @@ static int forward_unread(void *context) {
 /* Every routine takes its handle first. */
 static uintptr_t pass_for_framework(struct blas_call *call) {
     void *handle = (void *)intercepted_word(call->raw, 0);
-    if (handle && function_of(call)->backend->get_stream(handle, &call->stream) == BLAS_SUCCESS)
+    if (!dormancy_holds() && handle && function_of(call)->backend->get_stream(handle, &call->stream) == BLAS_SUCCESS)
         watch_framework_call(call->stream, forward_unread, call);
     else
         forward_unread(call);

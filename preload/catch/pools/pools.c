@@ -66,7 +66,7 @@ static struct python_line line_now(void) {
     return is_users ? (struct python_line){code, interpreter_instruction(frame)} : (struct python_line){0};
 }
 
-void pools_note_taken(enum pool_owner owner, uintptr_t start, size_t size) {
+COMMON void pools_note_taken(enum pool_owner owner, uintptr_t start, size_t size) {
     if (!start || !size)
         return;
     struct python_line at = line_now();
@@ -74,7 +74,7 @@ void pools_note_taken(enum pool_owner owner, uintptr_t start, size_t size) {
     }
 }
 
-void pools_note_returned(uintptr_t start) {
+COMMON void pools_note_returned(uintptr_t start) {
     struct python_line at = line_now();
     while (!pool_log_returned(start, at) && empty_log()) {
     }

@@ -91,7 +91,7 @@ RARE static void verify(const struct trace_entry *entry) {
 
 /* A private pool's blocks are used long after they are returned, by graphs and by tensors that borrow their addresses,
  * and in extents that the allocator never hears of. */
-static void hear(void *const *state, const struct trace_entry *entry) {
+COMMON static void hear(void *const *state, const struct trace_entry *entry) {
     (void)state;
     enum stage now = atomic_load_explicit(&stage, memory_order_relaxed);
     if (now == STAGE_ATTACHED)

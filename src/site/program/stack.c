@@ -352,6 +352,12 @@ bool stack_called_by_runtime(stack_id stack) {
     return is_shared || stack_called_by_static_runtime(stack);
 }
 
+bool stack_called_by_nvidia(stack_id stack) {
+    const struct stack *found = find_stack(stack);
+    size_t caller = found ? count_runtime_frames(found) : 0;
+    return found && caller < found->count && found->modules[caller] && found->modules[caller]->owner == OWNER_NVIDIA;
+}
+
 bool stack_has_users_module(stack_id stack) {
     const struct stack *found = find_stack(stack);
     for (size_t i = 0; found && i < found->count; i++)

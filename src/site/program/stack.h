@@ -59,6 +59,8 @@ uintptr_t stack_caller_address(stack_id stack);
 bool stack_called_by_static_runtime(stack_id stack);
 /* The same for any runtime, shared or static. */
 bool stack_called_by_runtime(stack_id stack);
+/* For any call: whether cuBLAS or its like made it. */
+bool stack_called_by_nvidia(stack_id stack);
 
 /* Whether any frame is in a module of the user's; and in one that has debug information. These resolve nothing. */
 bool stack_has_users_module(stack_id stack);

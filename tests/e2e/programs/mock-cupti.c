@@ -17,9 +17,9 @@ typedef void callback(void *user, int domain, unsigned id, const void *data);
 
 static const char *const names[][MOST_IDS] = {
     [DRIVER_DOMAIN] = {NULL, "cuLaunchKernel", "cuModuleGetFunction", "cuModuleEnumerateFunctions",
-                       "cuLibraryGetKernel", "cuKernelGetFunction"},
+                       "cuLibraryGetKernel", "cuKernelGetFunction", "cuMemsetD8Async"},
     [RUNTIME_DOMAIN] = {NULL, "cudaLaunchKernel_v7000", "cudaGetLastError_v3020", "cudaGetFuncBySymbol_v11000",
-                        "cudaDeviceSynchronize_v3020"},
+                        "cudaDeviceSynchronize_v3020", "cudaMemsetAsync_v3020"},
 };
 static unsigned is_enabled[RUNTIME_DOMAIN + 1][MOST_IDS];
 static callback *subscriber;
