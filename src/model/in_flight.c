@@ -4,6 +4,8 @@
 #include "src/base/peek.h"
 #include "src/model/managed_variables.h"
 #include "src/model/order.h"
+#include "src/model/registry_write.h"
+#include "src/model/untouched.h"
 #include "src/model/world.h"
 
 #include <string.h>
@@ -113,18 +115,29 @@ static void watch_variable(struct call_facts *facts, const struct touch *touch,
         keep(&flight);
 }
 
+/* This must come before a sample, which touches pages. In a dry run a kernel that writes them does not. */
+static void note_if_untouched(const struct allocation *block) {
+    bool may_be = !block->uses && block->allocator == MEMORY_PINNED && world.device->runs_kernels;
+    if (may_be && pages_are_untouched(block->start, block->size))
+        registry_edit(block)->was_untouched = true;
+}
+
 static void watch_touch(const struct call_facts *facts, const struct touch *touch) {
     const struct allocation *block = registry_live_at(touch->block_start);
     if (!block || !can_be_watched(touch))
         return;
     struct flight flight = flight_of(facts, touch);
     flight.is_cudas = block->allocator == MEMORY_PINNED || block->allocator == MEMORY_MANAGED;
-    if (flight.is_cudas && traps_are_usable())
+    bool is_standins = flight.is_cudas && traps_are_usable();
+    if (is_standins)
         flight.trap = trap_for(&flight, block->start + block->size);
     /* Reading managed memory would move it. */
     bool is_pinned = block->allocator == MEMORY_PINNED || block->allocator == MEMORY_REGISTERED;
-    if (is_pinned && !touch->writes && !may_be_written_by_device(block->serial))
+    if (is_pinned && !touch->writes && !may_be_written_by_device(block->serial)) {
+        if (is_standins)
+            note_if_untouched(block);
         flight.has_sample = take_sample(&flight, flight.sample);
+    }
     /* A sample of every byte tells a new value from the same one written again, which a trap cannot. */
     if (flight.has_sample && flight.end - flight.start <= sizeof flight.sample)
         flight.trap = (struct trap){0};

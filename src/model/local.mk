@@ -75,6 +75,8 @@ libanalysis_la_SOURCES += \
 	src/model/textures.h \
 	src/model/transfer.c \
 	src/model/unseen_write.c \
+	src/model/untouched.c \
+	src/model/untouched.h \
 	src/model/update.c \
 	src/model/update.h \
 	src/model/update_write.h \

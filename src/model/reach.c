@@ -132,6 +132,7 @@ static bool may_lead_to_pointers(const struct link *link) {
  * pages, which is why it is brief and only where the type allows pointers. */
 static bool sample_shared_memory(struct walk *walk, const struct link *link) {
     struct allocation *holder = registry_edit(link->target);
+    walk->reach.has_pinned |= link->space == SPACE_PINNED;
     if (reach_has_just_walked(holder))
         return true;
     contents_drop(holder);
@@ -170,6 +171,7 @@ const struct reach *reach_walk(const struct kernel *kernel, const unsigned char 
     walk->is_thorough = kernel->launches < REACH_THOROUGH_LAUNCHES;
     walk->samples = walk->reach.count = walk->reach.suspects = 0;
     walk->reach.is_opaque = scope == REACH_DECLARED_POINTERS;
+    walk->reach.has_pinned = false;
     struct kernel_words words = scope == REACH_DECLARED_POINTERS ? kernel->pointers : kernel->words;
     for (const struct kernel_word *word = words.items; word < words.items + words.count; word++) {
         uintptr_t value = 0;

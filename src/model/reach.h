@@ -36,7 +36,8 @@ struct reach {
     size_t count;
     size_t suspects;
     enum reach_scope scope;
-    bool is_opaque; /* it leads to memory that the host writes directly, to no known allocation, or to too much */
+    bool is_opaque;  /* it leads to memory that the host writes directly, to no known allocation, or to too much */
+    bool has_pinned; /* among its links; only with REACH_MEMORY */
     struct link links[REACH_MOST_LINKS];
 };
 

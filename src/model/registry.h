@@ -33,6 +33,7 @@ struct allocation {
     bool has_results_past_middle : 1; /* that kernels have surely written since the last copy or fill to it */
     bool has_unwritten_bytes : 1;     /* these two are written.c's own */
     bool is_partly_written : 1;
+    bool was_untouched : 1;  /* pinned, and nothing had written it when its first kernel was launched to read it */
     bool is_pooled : 1;      /* a pool's block, which only a view of pools finds: see pool_view.h */
     bool is_frameworks : 1;  /* such a block that no mark told of */
     bool is_graphs : 1;      /* such a block that an executable graph depends on */

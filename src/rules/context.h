@@ -63,6 +63,14 @@ static inline bool context_is_from_library(struct call_context *context) {
 /* The other side of a copy; null for a fill. */
 struct pointer_arg *context_other_arg(struct call_context *context, const struct pointer_arg *arg);
 
+/* The device block that the call copies to the host now, and not as a node of a graph; else null. */
+static inline const struct allocation *context_downloaded_block(const struct call_context *context) {
+    const struct call_facts *facts = context->facts;
+    bool is_from_device = facts->arg_count == 2 && facts->args[SOURCE].at.space == SPACE_DEVICE && !facts->is_deferred;
+    return is_from_device && space_is_host_writable(facts->args[TARGET].at.space) ? facts->args[SOURCE].at.allocation
+                                                                                  : NULL;
+}
+
 /* The latest finding that a site has given. Wording one is slow, so a loop's later rounds only count it. */
 struct site_finding {
     finding_id id; /* 0 if there is none */

@@ -1,4 +1,4 @@
-/* results-overwritten: an upload where a download was meant. Every part of such a copy is valid, so it is judged at
+/* results-overwritten, by an upload where a download was meant. Every part of such a copy is valid, so it is judged at
  * exit, by the kernel's output never having been read and the uploaded bytes never having been used. A benchmark's
  * timed upload and the wiping of a secret look just the same, so it is never proved. */
 #ifndef PTRGUARD_RULES_OVERWRITE_H

@@ -1,6 +1,7 @@
 #include "src/rules/rules.h"
 
 #include "src/rules/clobber.h"
+#include "src/rules/contents/early_input.h"
 #include "src/rules/contents/memset_value.h"
 #include "src/rules/contents/not_fetched.h"
 #include "src/rules/contents/overlap.h"
@@ -8,6 +9,7 @@
 #include "src/rules/contents/texture_format.h"
 #include "src/rules/contents/type_mismatch.h"
 #include "src/rules/contents/unwritten.h"
+#include "src/rules/contents/wiped_output.h"
 #include "src/rules/elements.h"
 #include "src/rules/failed_allocation.h"
 #include "src/rules/gpu_failure.h"
@@ -101,6 +103,8 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {short_write_note, ALWAYS},
         {unwritten_note_transfer, ALWAYS},
         {not_fetched_note_transfer, ALWAYS},
+        {wiped_output_note_transfer, ALWAYS},
+        {early_input_note_transfer, ALWAYS},
         {overwrite_note_copy, ALWAYS},
         {round_trip_note_copy, ALWAYS},
         {clobber_note_transfer, ALWAYS},
@@ -133,6 +137,8 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {texture_format_check, IF_UNEXPLAINED},
         {unwritten_note_launch, ALWAYS},
         {not_fetched_note_launch, ALWAYS},
+        {wiped_output_note_launch, ALWAYS},
+        {early_input_note_launch, ALWAYS},
         {refused_launch_note_launch, ALWAYS},
     },
     [BEFORE_REPEATED_LAUNCH] = {
@@ -153,6 +159,8 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {type_mismatch_note_launch, ALWAYS},
         {unwritten_note_launch, ALWAYS},
         {not_fetched_note_launch, ALWAYS},
+        {wiped_output_note_launch, ALWAYS},
+        {early_input_note_launch, ALWAYS},
     },
     [BEFORE_EVENT_RECORD] = {
         {overwrite_note_timing, ALWAYS},
@@ -206,11 +214,13 @@ static const struct hook hooks[MOMENT_COUNT][MOST_HOOKS] = {
         {file_io_finish, ALWAYS},
         {left_out_finish, ALWAYS},
         {unwritten_finish, ALWAYS},
+        {early_input_finish, ALWAYS},
         {refused_launch_finish, ALWAYS},
     },
     [AT_EXIT] = {
         {clobber_finish, ALWAYS},
         {overwrite_finish, ALWAYS},
+        {wiped_output_finish, ALWAYS},
         {not_fetched_finish, ALWAYS},
         {leak_finish, ALWAYS},
     },

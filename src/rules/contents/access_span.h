@@ -33,7 +33,24 @@ static inline bool access_is_first_read(const struct sure_access *access) {
     return access->site->reads && access->is_first;
 }
 
-/* Through any of the launch's pointers. */
+/* Whether the launch is given the block with that serial. Without accesses it may be given any. */
+static inline bool accesses_may_reach(const struct accesses *accesses, uint32_t serial) {
+    if (!accesses)
+        return true;
+    FOR_EACH_USE (use, accesses)
+        if (use->block->serial == serial)
+            return true;
+    return false;
+}
+
+/* These two go by all of the launch's pointers. */
+static inline bool accesses_may_read(const struct accesses *accesses, const struct allocation *block) {
+    FOR_EACH_USE (use, accesses)
+        if (use->block == block && byte_span_size(use->may_read))
+            return true;
+    return false;
+}
+
 static inline bool accesses_may_write(const struct accesses *accesses, const struct allocation *block) {
     FOR_EACH_USE (use, accesses)
         if (use->block == block && byte_span_size(use->may_write))

@@ -2,6 +2,8 @@ libanalysis_la_SOURCES += \
 	src/rules/contents/access_span.h \
 	src/rules/contents/cleared.c \
 	src/rules/contents/cleared.h \
+	src/rules/contents/early_input.c \
+	src/rules/contents/early_input.h \
 	src/rules/contents/failed_check.c \
 	src/rules/contents/failed_check.h \
 	src/rules/contents/host_twin.c \
@@ -30,5 +32,7 @@ libanalysis_la_SOURCES += \
 	src/rules/contents/unwritten.h \
 	src/rules/contents/unwritten_finding.c \
 	src/rules/contents/unwritten_finding.h \
+	src/rules/contents/wiped_output.c \
+	src/rules/contents/wiped_output.h \
 	src/rules/contents/wording.c \
 	src/rules/contents/wording.h

@@ -40,13 +40,6 @@ static void keep_only_pure_outputs(void) {
             results[i - 1] = results[--result_count];
 }
 
-static bool may_read(const struct accesses *accesses, const struct allocation *block) {
-    FOR_EACH_USE (use, accesses)
-        if (use->block == block && byte_span_size(use->may_read))
-            return true;
-    return false;
-}
-
 static bool writes_for_the_host(const struct accesses *accesses) {
     FOR_EACH_USE (use, accesses)
         if (use->link->space != SPACE_DEVICE && byte_span_size(use->may_write))
@@ -65,7 +58,7 @@ static void open_result(struct call_context *context, const struct pointer_use *
                                               use->link->parameter,
                                               context_stack(context),
                                               block->last_upload,
-                                              !may_read(context->facts->accesses, block)};
+                                              !accesses_may_read(context->facts->accesses, block)};
 }
 
 static void follow_launch(struct call_context *context) {
