@@ -24,7 +24,9 @@ TURNS = {
     "heap_1": 10,
     "heap_8": 10,
 }
-PYTORCH_TURNS = 50
+# Two processes of one kind differ by a few percent for as long as they live, so PyTorch has more pairs.
+PYTORCH_PAIRS_IN_A_ROUND = 3
+PYTORCH_TURNS = 16
 PYTORCH_WARM_UP_TURNS = 16
 SCALED = ["busy_fills", "random_fills", "allocations"]
 SCALED_TURNS = 15
@@ -95,8 +97,8 @@ class Bench:
         has_sanitizer = shutil.which("compute-sanitizer")
         self.sanitizers = [Tool(["compute-sanitizer"], {})] * sanitizer_copies if has_sanitizer else []
 
-    def print_ratios(self, command: list[str], turns: dict[str, int], warm_up_turns: int) -> None:
-        pairs = [(Worker(self.native, command), Worker(self.guarded, command)) for _ in range(self.copies)]
+    def print_ratios(self, command: list[str], turns: dict[str, int], warm_up_turns: int, copies: int) -> None:
+        pairs = [(Worker(self.native, command), Worker(self.guarded, command)) for _ in range(copies)]
         sanitized = [Worker(tool, command) for tool in self.sanitizers]
         workers = [worker for pair in pairs for worker in pair]
         for name, count in turns.items():
@@ -115,7 +117,7 @@ class Bench:
             worker.finish()
 
     def loops(self) -> None:
-        self.print_ratios(self.workloads, TURNS, 1)
+        self.print_ratios(self.workloads, TURNS, 1, self.copies)
 
     def pytorch(self) -> None:
         if not importlib.util.find_spec("torch"):
@@ -123,7 +125,8 @@ class Bench:
             return
         extension = Path(self.workloads[0]).with_name("extension.so")
         command = [sys.executable, str(Path(__file__).with_name("train.py")), str(extension)]
-        self.print_ratios(command, {"pytorch": PYTORCH_TURNS, "own_kernel": PYTORCH_TURNS}, PYTORCH_WARM_UP_TURNS)
+        turns = {"pytorch": PYTORCH_TURNS, "own_kernel": PYTORCH_TURNS}
+        self.print_ratios(command, turns, PYTORCH_WARM_UP_TURNS, self.copies * PYTORCH_PAIRS_IN_A_ROUND)
 
     def extra_seconds(self, command: list[str], runs: int) -> float:
         def elapsed(tool: Tool) -> float:

@@ -23,8 +23,9 @@ struct front {
     bool (*heap_each)(bool (*visit)(const struct heap_block *block, void *context), void *context);
     /* Whether the allocator bears out that these bytes run past the end of their block. Slow. */
     bool (*heap_is_overrun)(uintptr_t address, size_t extent);
-    /* These three are as in src/model/world.h. */
+    /* These four are as in src/model/world.h. */
     bool (*heap_find_freed)(uintptr_t address, struct heap_block *out);
+    bool (*heap_is_still_free)(const struct heap_block *block);
     bool (*heap_sees_all)(size_t size);
     void (*heap_watch)(uintptr_t start);
     /* False when another tool has set CUDA_INJECTION64_PATH, so the driver will not call us. */

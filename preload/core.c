@@ -9,6 +9,7 @@
 #include "preload/catch/joins.h"
 #include "preload/catch/libraries.h"
 #include "preload/catch/pools/pools.h"
+#include "preload/catch/tally.h"
 #include "preload/catch/watch.h"
 #include "preload/core_step.h"
 #include "preload/standin/cpu.h"
@@ -55,7 +56,7 @@ static _Atomic(struct thread_state *) forking_thread;
 
 static void finish_run(void *context) {
     struct ending *ending = context;
-    struct run_counts counts = watch_counts();
+    struct run_counts counts = tally_counts();
     if (has_finished || (is_forked_child && !report_has_begun()))
         return;
     has_finished = true;
@@ -72,7 +73,7 @@ static void finish_run(void *context) {
         coverage_report_allocator(front);
     if (options.verbosity) {
         report_notice("%llu launches were rehearsed", (unsigned long long)kernel_rehearsals());
-        report_notice("%llu calls and launches took a shortcut", (unsigned long long)watch_unchecked_count());
+        report_notice("%llu calls and launches took a shortcut", (unsigned long long)tally_unchecked_count());
         if (dormancy_count())
             report_notice("it lay dormant %llu times", (unsigned long long)dormancy_count());
     }
@@ -281,7 +282,7 @@ static void fault_fallback(int signal_number, const siginfo_t *info) {
 }
 
 static void terminated(int signal_number) {
-    struct run_counts counts = watch_counts();
+    struct run_counts counts = tally_counts();
     if (options.cpu)
         cpu_name_running_kernel();
     report_terminated(&counts, signal_number);
@@ -302,7 +303,8 @@ static void after_fork(void) {
 static void start_child(void *unused) {
     (void)unused;
     is_forked_child = true;
-    watch_after_fork();
+    tally_reset();
+    frequent_callbacks_stop();
     standin_start_child();
     report_after_fork();
 }
@@ -357,6 +359,7 @@ __attribute__((visibility("default"))) const struct core *ptrguard_core_open(con
                            .heap_each = front->heap_each,
                            .heap_is_overrun = front->heap_is_overrun,
                            .heap_find_freed = front->heap_find_freed,
+                           .heap_is_still_free = front->heap_is_still_free,
                            .heap_sees_all = front->heap_sees_all,
                            .heap_watch = front->heap_watch,
                            .device = start_device(),

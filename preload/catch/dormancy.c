@@ -7,8 +7,8 @@
 
 #include <pthread.h>
 
-/* A framework's launches in a row. They must save more than it costs to turn the callbacks off and on again. */
-enum { PATIENCE = 64 };
+/* A framework's launches in a row. Their callbacks cost about as much as turning them off and on again. */
+enum { PATIENCE = 16 };
 
 atomic_bool is_dormant;
 

@@ -55,6 +55,8 @@ libptrguard_core_la_SOURCES += \
 	preload/catch/shortcut.h \
 	preload/catch/subscription.c \
 	preload/catch/subscription.h \
+	preload/catch/tally.c \
+	preload/catch/tally.h \
 	preload/catch/watch.c \
 	preload/catch/watch.h \
 	preload/catch/words.h

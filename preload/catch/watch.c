@@ -5,6 +5,7 @@
 #include "preload/catch/joins.h"
 #include "preload/catch/pools/pytorch.h"
 #include "preload/catch/shortcut.h"
+#include "preload/catch/tally.h"
 #include "preload/core_step.h"
 #include "preload/standin/dry_run.h"
 #include "src/base/frequency.h"
@@ -12,8 +13,6 @@
 #include "src/device/execution.h"
 #include "src/model/catalog.h"
 #include "src/pipeline.h"
-
-#include <stdatomic.h>
 
 enum catcher { CAUGHT_BY_NONE, CAUGHT_BY_WRAPPER, CAUGHT_BY_CALLBACK };
 
@@ -39,9 +38,6 @@ struct inner_call {
     const struct raw_call *raw;
 };
 
-static struct run_counts counts;
-static atomic_bool has_counted;
-static _Atomic uint64_t unlocked_calls, unlocked_launches;
 static bool expects_callbacks;
 
 static bool is_about_code(const struct call_row *row) {
@@ -93,11 +89,9 @@ static void enter_launch(struct call *call) {
         resolve_and_check(call, event->is_driver ? event->launch.kernel : 0, event->launch.name);
 }
 
-COMMON static void enter(void *context) {
-    struct call *call = context;
+COMMON static void check_entry(struct call *call) {
     const struct event *event = &call->decoded.event;
     call->is_decoded = decode_call(&call->raw, &call->decoded);
-    call->waking = dormancy_judge(call->raw.row, &call->checks.facts.caller);
     if (is_about_code(call->raw.row)) {
         call->is_runtimes_own = event->is_driver && !frequent_callbacks_are_kept(GROUP_DRIVER_LAUNCHES) &&
                                 stack_called_by_static_runtime(stack_of(call));
@@ -106,11 +100,7 @@ COMMON static void enter(void *context) {
     report_begin();
     if (event->wrapper)
         call->decoded.event.call = caller_written_call(&call->checks.facts.caller);
-    atomic_store_explicit(&has_counted, true, memory_order_relaxed);
-    if (event->kind == EVENT_LAUNCH || event->action == ACTION_LAUNCH_GRAPH)
-        counts.launches++;
-    else
-        counts.calls++;
+    tally_checked(event->kind == EVENT_LAUNCH || event->action == ACTION_LAUNCH_GRAPH ? TALLY_LAUNCH : TALLY_CALL);
     if ((event->kind == EVENT_LAUNCH || event->node_kind == EVENT_LAUNCH) && device_executes_kernels())
         call->decoded.event.launch.site = stack_of(call);
     if (call->is_decoded && event->action == ACTION_EDIT_NODE && event->node_kind == EVENT_LAUNCH)
@@ -119,6 +109,12 @@ COMMON static void enter(void *context) {
         enter_launch(call);
     else if (call->is_decoded)
         check_now(call);
+}
+
+COMMON static void enter(void *context) {
+    struct call *call = context;
+    check_entry(call);
+    call->waking = dormancy_judge(call->raw.row, &call->checks.facts.caller);
 }
 
 static void note_code(const struct event *event) {
@@ -160,12 +156,11 @@ static void leave_inner_code_call(void *context) {
 
 /* cudaGetLastError follows most launches, and there is nothing to check unless it fails, so it takes no lock. */
 static bool is_status_query(const struct call_row *row) {
-    return call_asks_for_error(row) && atomic_load_explicit(&has_counted, memory_order_relaxed);
+    return call_asks_for_error(row) && tally_has_checked();
 }
 
 static void count_unlocked(const struct call_row *row) {
-    atomic_fetch_add_explicit(row->kind == EVENT_LAUNCH ? &unlocked_launches : &unlocked_calls, 1,
-                              memory_order_relaxed);
+    tally_unchecked(row->kind == EVENT_LAUNCH ? TALLY_LAUNCH : TALLY_CALL);
 }
 
 static void choose_callbacks(struct call *call) {
@@ -329,8 +324,8 @@ static void enter_library(void *context) {
     const struct library_step *step = context;
     struct call *call = step->call;
     report_begin();
-    atomic_store_explicit(&has_counted, true, memory_order_relaxed);
-    counts.calls += call->decoded.event.action != ACTION_WAIT_STREAM; /* that is the end of one that was counted */
+    if (call->decoded.event.action != ACTION_WAIT_STREAM) /* that is the end of one that was counted */
+        tally_checked(TALLY_CALL);
     call->is_decoded = true;
     call->waking = dormancy_judge(call->raw.row, &call->checks.facts.caller);
     if (step->prepare)
@@ -363,7 +358,7 @@ COMMON void watch_framework_call(uintptr_t stream, int (*perform)(void *context)
     }
     begin_unchecked(call, CAUGHT_BY_WRAPPER, &call_rows[CALL_cudaLaunchKernel]);
     perform(context);
-    atomic_fetch_add_explicit(&unlocked_calls, 1, memory_order_relaxed);
+    tally_unchecked(TALLY_CALL);
     call->catcher = CAUGHT_BY_NONE;
 }
 
@@ -406,11 +401,6 @@ COMMON void watch_callback_exit(const struct raw_call *raw, int result) {
         core_step_run(leave_inner_code_call, &(struct inner_call){call, raw});
 }
 
-/* Without a locked instruction, so threads that race can lose a count. */
-static void count_roughly(_Atomic uint64_t *count) {
-    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1, memory_order_relaxed);
-}
-
 COMMON bool watch_may_pass_dormant(unsigned row, const struct call_words *words) {
     switch (row % CALL_COUNT) {
     case CALL_cudaGetLastError: return true;
@@ -425,7 +415,7 @@ COMMON uintptr_t watch_pass_dormant(unsigned row, void *real, const struct call_
     if ((int)returned != 0)
         watch_wrapped_failure(&call_rows[row], words, (int)returned);
     else
-        count_roughly(row == CALL_cudaGetLastError ? &unlocked_calls : &unlocked_launches);
+        tally_roughly(row == CALL_cudaGetLastError ? TALLY_CALL : TALLY_LAUNCH);
     return returned;
 }
 
@@ -441,24 +431,4 @@ void watch_expect_callbacks(void) {
 const struct call_context *watch_current_call(void) {
     const struct call *call = core_step_thread()->core;
     return call && call->catcher != CAUGHT_BY_NONE && !call->is_unchecked ? &call->checks.context : NULL;
-}
-
-struct run_counts watch_counts(void) {
-    struct run_counts now = counts;
-    now.calls += unlocked_calls;
-    now.launches += unlocked_launches;
-    now.kernels_checked = catalog_kernels_launched();
-    now.kernels_known = catalog_kernels_registered();
-    return now;
-}
-
-uint64_t watch_unchecked_count(void) {
-    return unlocked_calls + unlocked_launches;
-}
-
-void watch_after_fork(void) {
-    counts = (struct run_counts){0};
-    unlocked_calls = unlocked_launches = 0;
-    has_counted = false;
-    frequent_callbacks_stop();
 }

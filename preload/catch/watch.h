@@ -3,7 +3,6 @@
 #define PTRGUARD_PRELOAD_CATCH_WATCH_H
 
 #include "preload/catch/decode.h"
-#include "src/report/verdict.h"
 #include "src/rules/context.h"
 
 /* Through the shim, or on the way to the stand-in device, for which `real` is null. */
@@ -32,10 +31,5 @@ void watch_finished_call(const struct raw_call *raw, int result);
 
 /* The call that this thread is inside, or null. Safe in a signal handler. */
 const struct call_context *watch_current_call(void);
-
-struct run_counts watch_counts(void);
-/* Those among them that had no step of their own. */
-uint64_t watch_unchecked_count(void);
-void watch_after_fork(void);
 
 #endif

@@ -30,6 +30,7 @@ static const struct front front = {
     .heap_each = heap_map_each,
     .heap_is_overrun = heap_check_overrun,
     .heap_find_freed = heap_check_find_freed,
+    .heap_is_still_free = heap_check_is_still_free,
     .heap_sees_all = heap_check_sees_all,
     .heap_watch = heap_map_watch,
     .owns_injection = injection_is_ours,

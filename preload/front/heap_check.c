@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* glibc keeps a chunk's size in the word before the block, with flags in the low bits. */
@@ -125,6 +126,45 @@ bool heap_check_find_freed(uintptr_t address, struct heap_block *out) {
         return true;
     heap_map_forget_freed(out); /* so that the new owner's copies make no system calls */
     return false;
+}
+
+/* What glibc writes at the start of a free chunk. In a thread's cache, `back` is a key. */
+struct free_chunk {
+    size_t previous_size, size;
+    uintptr_t forward, back;
+};
+
+static bool read_chunk(uintptr_t address, struct free_chunk *out) {
+    return peek(address, out, sizeof *out);
+}
+
+static bool is_in_a_bin(uintptr_t address, const struct free_chunk *chunk) {
+    struct free_chunk next;
+    struct free_chunk previous;
+    return read_chunk(chunk->forward, &next) && next.back == address && read_chunk(chunk->back, &previous) &&
+           previous.forward == address;
+}
+
+/* 0 if the cache is off, or this release has no key. */
+static uintptr_t cache_key(void) {
+    enum { PROBE_BYTES = 200 }; /* too large for a fast bin */
+    volatile uintptr_t *probe = malloc(PROBE_BYTES);
+    uintptr_t address = (uintptr_t)probe;
+    if (!probe)
+        return 0;
+    probe[1] = 0;
+    free((void *)probe);
+    struct free_chunk chunk;
+    address -= offsetof(struct free_chunk, forward);
+    return read_chunk(address, &chunk) && !is_in_a_bin(address, &chunk) ? chunk.back : 0;
+}
+
+bool heap_check_is_still_free(const struct heap_block *block) {
+    uintptr_t address = block->start - offsetof(struct free_chunk, forward);
+    struct free_chunk chunk;
+    if (!private_code_shares_blocks() || !read_chunk(address, &chunk) || chunk.size < block->size)
+        return false;
+    return chunk.back && (is_in_a_bin(address, &chunk) || chunk.back == cache_key());
 }
 
 bool heap_check_sees_all(size_t size) {

@@ -17,6 +17,9 @@ bool heap_check_overrun(uintptr_t address, size_t extent);
 
 /* As heap_map_find_freed, if the memory is still glibc's or is unmapped. The system may have given it to anyone. */
 bool heap_check_find_freed(uintptr_t address, struct heap_block *out);
+/* Whether glibc still holds that freed block, in a bin or a thread's cache. It is asked only where an unrecorded block
+ * could have taken its place. Within a core step. */
+bool heap_check_is_still_free(const struct heap_block *block);
 /* Whether every block of this size that the program can get from glibc is recorded. Slow. */
 bool heap_check_sees_all(size_t size);
 

@@ -112,9 +112,11 @@ void location_find(uintptr_t address, struct location *out) {
         out->origin = families[block.family];
         out->heap_caller = block.caller;
     } else if (out->space == SPACE_UNKNOWN && world.heap_find_freed && world.heap_find_freed(address, &block)) {
-        /* Asked now, since reading the site's debug information may map a file where a large block was. */
+        /* Asked now, since reading the site's debug information may map a file where a large block was, or take a
+         * small one. */
         out->heap_freer = block.caller;
         out->start = block.start;
+        out->is_still_free = world.heap_is_still_free(&block);
     }
 }
 

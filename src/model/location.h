@@ -21,6 +21,7 @@ struct location {
     stack_id origin_at;
     uintptr_t heap_caller;
     uintptr_t heap_freer; /* with SPACE_UNKNOWN, who freed a host block that was there; else 0 */
+    bool is_still_free;   /* the allocator bears that out */
     const char *freed_by;
     stack_id freed_at;
     /* From location_find_variable */

@@ -54,7 +54,9 @@ struct world {
     bool (*heap_is_overrun)(uintptr_t address, size_t extent);
     /* A freed block that held the address, and whose memory only malloc can have handed out again. Quick if none. */
     bool (*heap_find_freed)(uintptr_t address, struct heap_block *out);
-    /* Whether every block this large is recorded. Ask before blaming a freed block. Slow. */
+    /* A freed block can be blamed if either of these holds: the allocator bears out that it has not been handed out
+     * again, or every block this large is recorded. The second is slow. */
+    bool (*heap_is_still_free)(const struct heap_block *block);
     bool (*heap_sees_all)(size_t size);
     /* Has the rules told at ON_LIBC_FREE when the block that starts there goes. */
     void (*heap_watch)(uintptr_t start);

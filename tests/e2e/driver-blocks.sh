@@ -21,9 +21,12 @@ done
 
 # An unrecorded block of PyTorch's can lie where a freed one did. A large one is recorded.
 program=$(build "$e2e/programs/framework-block.cu")
-for bytes in 200 8000; do
+for bytes in 200 2000 8000; do
     guard dry_run=1 "$program" "$work/libtorch_cpu.so" "$bytes" reused
     expect_clean
 done
-guard dry_run=1 "$program" "$work/libtorch_cpu.so" 8000 freed
-expect_report "the freed block" 'findings | map(.rule) == ["use-after-free"]'
+# A small one is known to be free while it is in the thread's cache, as the first is, or in a bin.
+for bytes in 200 2000 8000; do
+    guard dry_run=1 "$program" "$work/libtorch_cpu.so" "$bytes" freed
+    expect_report "the freed block" 'findings | map(.rule) == ["use-after-free"]'
+done

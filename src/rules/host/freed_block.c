@@ -42,7 +42,7 @@ static bool is_meant_for_block(const struct pointer_arg *arg) {
 RARE static void judge(struct call_context *context, struct pointer_arg *arg) {
     bool is_host_side = arg->operand->side != SIDE_DEVICE;
     if (!is_host_side || context_is_from_library(context) || context_repeats(context, RULE_USE_AFTER_FREE) ||
-        !is_meant_for_block(arg) || !world.heap_sees_all(arg->extent))
+        !is_meant_for_block(arg) || !(arg->at.is_still_free || world.heap_sees_all(arg->extent)))
         return;
     const char *symptom = text_intern_printf("so this %s uses freed memory", context->event->call);
     if (!root_cause_explains(context, &arg->at, arg_name(context, arg), symptom))

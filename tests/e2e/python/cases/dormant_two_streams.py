@@ -1,6 +1,6 @@
-# expect: stream-order error
+# expect: stream-order
 # needs: gpu torch pooled.cu
-# options: verbosity=1
+# options: verbosity=1:strict=1
 # prints: lay dormant
 import ctypes
 import os
