@@ -5,6 +5,7 @@
 #include "src/base/frequency.h"
 #include "src/base/hash.h"
 
+#include <driver_types.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -93,6 +94,17 @@ static bool covers_frameworks_transfer(const struct shortcut *shortcut, const st
     return stays_on_device && adds_no_order && is_frameworks(key_of_transfer(raw, event));
 }
 
+/* No stream matters then, so the shim's two are told from their registers, with no decoding. */
+static bool covers_dormant_transfer(const struct shortcut *shortcut, const struct raw_call *raw) {
+    enum { KIND_ARGUMENT = 3 };
+    if (!raw->words)
+        return covers_frameworks_transfer(shortcut, raw);
+    bool stays_on_device =
+        raw->row->id == CALL_cudaMemsetAsync ||
+        (raw->row->id == CALL_cudaMemcpyAsync && (int)raw->words->registers[KIND_ARGUMENT] == cudaMemcpyDeviceToDevice);
+    return stays_on_device && is_frameworks((uintptr_t)raw->words->caller);
+}
+
 static bool covers_frameworks_call(const struct shortcut *shortcut, const struct raw_call *raw) {
     if (!covers_launch(shortcut, raw))
         return covers_frameworks_transfer(shortcut, raw);
@@ -113,7 +125,7 @@ static bool covers_transfer(struct shortcut *shortcut, const struct raw_call *ra
 COMMON bool shortcut_applies(struct shortcut *shortcut, const struct raw_call *raw) {
     shortcut->transfer.has_come_again = false;
     if (dormancy_holds())
-        return covers_frameworks_transfer(shortcut, raw);
+        return covers_dormant_transfer(shortcut, raw);
     switch (shortcut->step == core_step_serial() ? shortcut->kind : SHORTCUT_NONE) {
     case SHORTCUT_SEEN_TRANSFER:
     case SHORTCUT_SAME_TRANSFER: return covers_transfer(shortcut, raw);

@@ -2,12 +2,13 @@
 # The driver's and PyTorch's own heap blocks cost no memory in the heap map, while the same blocks from another library do.
 # shellcheck source=harness.bash
 . "$(dirname "$0")/harness.bash"
+mode=dry-run
 program=$(build "$e2e/programs/driver-blocks.cu")
 
 # measure SONAME: sets bytes. Each block takes 256 of the heap, and 64 more if it is recorded.
 measure() {
     "${CC:-gcc}" -shared -fPIC -Wl,-soname,"$1" -o "$work/$1" "$e2e/programs/mock-driver.c"
-    guard dry_run=1 "$program" "$work/$1"
+    guard '' "$program" "$work/$1"
     expect_status 0
     bytes=$(<"$out")
 }
@@ -22,11 +23,11 @@ done
 # An unrecorded block of PyTorch's can lie where a freed one did. A large one is recorded.
 program=$(build "$e2e/programs/framework-block.cu")
 for bytes in 200 2000 8000; do
-    guard dry_run=1 "$program" "$work/libtorch_cpu.so" "$bytes" reused
+    guard '' "$program" "$work/libtorch_cpu.so" "$bytes" reused
     expect_clean
 done
 # A small one is known to be free while it is in the thread's cache, as the first is, or in a bin.
 for bytes in 200 2000 8000; do
-    guard dry_run=1 "$program" "$work/libtorch_cpu.so" "$bytes" freed
+    guard '' "$program" "$work/libtorch_cpu.so" "$bytes" freed
     expect_report "the freed block" 'findings | map(.rule) == ["use-after-free"]'
 done

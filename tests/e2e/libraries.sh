@@ -22,7 +22,7 @@ mkdir driver runtime
 "$cc" -o user "$e2e/programs/library-user.c" -L"$folder" -Wl,-rpath,"$folder" -lcudart -ldl
 
 for library in ./renamed.so ./libcunew.so; do
-    guard dry_run=1:assert=1 env "LD_LIBRARY_PATH=$work/driver" ./user "$library"
+    guard dry_run=1:assert=1 env "LD_LIBRARY_PATH=$work/driver:${LD_LIBRARY_PATH:-}" ./user "$library"
     expect_status 0
     guard dry_run=1:assert=1 ./user "$library" sum
     expect_status 87
@@ -30,7 +30,7 @@ for library in ./renamed.so ./libcunew.so; do
     expect_report "one gap, for the library" 'summary.gaps | length == 1 and (.[0].detail | test("needs a real GPU"))'
 done
 
-guard dry_run=1:assert=1 env "LD_LIBRARY_PATH=$work/driver" ./user ./renamed.so start
+guard dry_run=1:assert=1 env "LD_LIBRARY_PATH=$work/driver:${LD_LIBRARY_PATH:-}" ./user ./renamed.so start
 expect_status 87
 expect_text "$err" 'loaded the CUDA driver'
 
@@ -49,6 +49,6 @@ echo 'int cudaDeviceSynchronize(void) { return 0; }' |
     "$cc" -shared -fPIC -Wl,-soname,libcudart.so.13 -o runtime/libcudart.so.13 -x c -
 "$cc" -o mock-user "$e2e/programs/library-user.c" runtime/libcudart.so.13 -ldl
 for case in libnbody.so:87 renamed.so:0; do
-    guard dry_run=0:cupti=0:assert=1 env "LD_LIBRARY_PATH=$work/driver:$work/runtime" ./mock-user "./${case%:*}"
+    guard dry_run=0:cupti=0:assert=1 env "LD_LIBRARY_PATH=$work/driver:$work/runtime:${LD_LIBRARY_PATH:-}" ./mock-user "./${case%:*}"
     expect_status "${case#*:}"
 done

@@ -5,6 +5,7 @@
 #include "preload/catch/shortcut.h"
 #include "preload/catch/watch.h"
 #include "src/base/alloc.h"
+#include "src/base/frequency.h"
 #include "src/base/peek.h"
 
 #include <driver_types.h>
@@ -160,7 +161,7 @@ static uintptr_t pass_for_framework(struct blas_call *call) {
     return (uintptr_t)call->status;
 }
 
-static uintptr_t handle_routine(const struct intercepted *raw) {
+COMMON static uintptr_t handle_routine(const struct intercepted *raw) {
     const struct routine_function *function = raw->function->data;
     struct blas_call call;
     call.raw = raw;
