@@ -100,14 +100,14 @@ static bool list_rows(bool is_driver) {
     const char *name = NULL;
     bool can_enable = false;
     memset(first_id[is_driver], 0, sizeof first_id[is_driver]);
-    for (uint16_t id = 1; id < MOST_CALLBACK_IDS; id++) {
+    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
         bool has_name = cupti.name(domain_of(is_driver), id, &name) == CUPTI_SUCCESS && name;
         const struct call_row *row = rows[is_driver][id] = has_name ? row_to_watch(name, is_driver) : NULL;
         if (!row)
             continue;
         uint16_t *first = &first_id[is_driver][frequent_callbacks_group(row)][row->is_chore];
         next_id[is_driver][id] = *first;
-        *first = id;
+        *first = (uint16_t)id;
         if (!can_enable && !row->is_frequent)
             can_enable = cupti.enable(1, cupti.subscriber, domain_of(is_driver), id) == CUPTI_SUCCESS;
     }

@@ -1,7 +1,7 @@
-/* Through a long run of a framework's own launches there is nothing to check, and CUPTI's callbacks for them are the
- * larger part of the cost. So ptrguard lies dormant: the driver's frequent callbacks are off, and a launch that the
- * shim knows as a framework's goes straight through. Each step in that time first tells the model that kernels may have
- * run unseen. Allocations, frees, waits and the runtime's copies are all still seen.
+/* Through a run of a framework's own launches there is nothing to check, and CUPTI's callbacks for them are much of
+ * the cost. So ptrguard lies dormant: the chores' callbacks are off, and a launch that the shim knows as a framework's
+ * goes straight through. Each step in that time first tells the model that kernels may have run unseen. Every other
+ * call is still seen, a copy or fill at least as the driver's.
  *
  * A call with the user's code on its stack ends that before it is made, as does the loading of any code. It never
  * begins once there could be a launch of the user's that only the driver's callback would see, or a capture.

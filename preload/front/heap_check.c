@@ -148,6 +148,9 @@ static bool is_in_a_bin(uintptr_t address, const struct free_chunk *chunk) {
 /* 0 if the cache is off, or this release has no key. */
 static uintptr_t cache_key(void) {
     enum { PROBE_BYTES = 200 }; /* too large for a fast bin */
+    /* After this the cache has such a block to give, and so has room to take it back. */
+    void *volatile first = malloc(PROBE_BYTES);
+    free(first);
     volatile uintptr_t *probe = malloc(PROBE_BYTES);
     uintptr_t address = (uintptr_t)probe;
     if (!probe)
