@@ -112,7 +112,8 @@ __attribute__((noinline, cold)) static void record_slowly(void *block, size_t si
 
 __attribute__((noinline)) static void *record_larger(void *block, size_t size, uintptr_t caller,
                                                      enum heap_family family) {
-    if (block && !heap_table_try_add((struct heap_block){(uintptr_t)block, size, caller, family}))
+    struct heap_block made = {(uintptr_t)block, size, caller, family};
+    if (!heap_table_add_medium(made) && block && !heap_table_try_add(made))
         record_slowly(block, size, caller, family);
     return block;
 }
@@ -237,12 +238,23 @@ COMMON __attribute__((noinline)) static void free_any(void *block, uintptr_t cal
         free_slowly(block, caller);
 }
 
-COMMON FRONT_EXPORT void free(void *block) {
-    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
-    if (LIKELY(is_executables(caller) && heap_table_free_small((uintptr_t)block, caller)))
+COMMON __attribute__((noinline)) static void free_larger(void *block, uintptr_t caller) {
+    if (heap_table_free_medium((uintptr_t)block, caller))
         next.free(block);
     else if (block)
-        free_any(block, heap_caller(caller));
+        free_any(block, caller);
+}
+
+COMMON FRONT_EXPORT void free(void *block) {
+    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    if (!is_executables(caller)) {
+        if (block)
+            free_any(block, heap_caller(caller));
+    } else if (LIKELY(heap_table_free_small((uintptr_t)block, caller))) {
+        next.free(block);
+    } else {
+        free_larger(block, caller);
+    }
 }
 
 static void *(*_Atomic library_new)(size_t size);

@@ -13,7 +13,7 @@ struct chunk {
 };
 
 void *_Atomic heap_zones[ZONES];
-struct small_way heap_small_ways[SMALL_WAYS];
+struct small_way heap_small_ways[WAY_CLASSES][SMALL_WAYS];
 static struct chunk *_Atomic current_chunk;
 
 static struct chunk *chunk_map(void) {
@@ -92,9 +92,9 @@ static bool entry_read(entry_word *entry, unsigned size_class, uintptr_t granule
 }
 
 /* Null lies in region 0, which therefore has none. */
-static void open_small_way(uintptr_t address, entry_word *entry) {
-    struct small_way *way = small_way_for(address);
-    uintptr_t origin = (uintptr_t)entry - (address >> SMALL_GRANULE_BITS) * sizeof *entry;
+static void open_small_way(uintptr_t address, unsigned size_class, entry_word *entry) {
+    struct small_way *way = small_way_for(address, size_class);
+    uintptr_t origin = (uintptr_t)entry - small_way_offset(address, size_class);
     if (address >> REGION_BITS && origin && atomic_compare_exchange_strong(&way->origin, &(uintptr_t){0}, origin))
         way->region_end = address | LOW_BITS(REGION_BITS);
 }
@@ -119,8 +119,8 @@ void heap_map_add(const struct heap_block *block) {
     entry_word *entry = region_entry(home, granule, size_class);
     entry_write(entry, size_class,
                 (struct heap_block){block->start, block->size, heap_caller(block->caller), block->family});
-    if (size_class == 0)
-        open_small_way(granule, entry);
+    if (size_class < WAY_CLASSES)
+        open_small_way(granule, size_class, entry);
 }
 
 struct found_entry {

@@ -24,8 +24,10 @@ enum {
     SMALL_GRANULE_BITS = 5,
     SMALL_SIZE_BITS = 8,
     SMALL_WAYS = 4096,
+    WAY_CLASSES = 2,
     BLOCK_OVERHEAD = 8, /* glibc's header, which keeps blocks that much further apart */
     SMALL_MOST_BYTES = (1 << SMALL_SIZE_BITS) - BLOCK_OVERHEAD,
+    MEDIUM_MOST_BYTES = (4 << SMALL_SIZE_BITS) - BLOCK_OVERHEAD,
 
     OFFSET_BITS = 30, /* those of the largest granule */
     FAMILY_BITS = 3,
@@ -51,13 +53,13 @@ struct region {
 /* Each is null, or an array of regions. */
 extern __attribute__((visibility("hidden"))) void *_Atomic heap_zones[ZONES];
 
-/* A way straight to class 0's entries, for the first region that takes each slot. */
+/* A way straight to the entries of class 0 or 1, for the first region that takes each slot. */
 struct small_way {
     _Atomic uintptr_t region_end; /* its last address; set after `origin` */
     _Atomic uintptr_t origin;     /* where the entry of address 0 would be */
 };
 
-extern __attribute__((visibility("hidden"))) struct small_way heap_small_ways[SMALL_WAYS];
+extern __attribute__((visibility("hidden"))) struct small_way heap_small_ways[WAY_CLASSES][SMALL_WAYS];
 
 static inline unsigned granule_bits(unsigned size_class) {
     return size_class ? SMALL_SIZE_BITS - 2 + 2 * size_class : SMALL_GRANULE_BITS;
@@ -95,17 +97,21 @@ static inline entry_word *region_entry(struct region *region, uintptr_t address,
     return leaf ? &leaf[leaf_index(address, size_class) * entry_words(size_class)] : NULL;
 }
 
-static inline struct small_way *small_way_for(uintptr_t address) {
-    return &heap_small_ways[(address >> REGION_BITS) % SMALL_WAYS];
+static inline struct small_way *small_way_for(uintptr_t address, unsigned size_class) {
+    return &heap_small_ways[size_class][(address >> REGION_BITS) % SMALL_WAYS];
 }
 
 static inline bool small_way_reaches(const struct small_way *way, uintptr_t address) {
     return atomic_load_explicit(&way->region_end, memory_order_acquire) == (address | LOW_BITS(REGION_BITS));
 }
 
-static inline entry_word *small_way_entry(const struct small_way *way, uintptr_t address) {
+static inline uintptr_t small_way_offset(uintptr_t address, unsigned size_class) {
+    return (address >> granule_bits(size_class)) * entry_words(size_class) * sizeof(entry_word);
+}
+
+static inline entry_word *small_way_entry(const struct small_way *way, uintptr_t address, unsigned size_class) {
     return (entry_word *)(atomic_load_explicit(&way->origin, memory_order_relaxed) +
-                          (address >> SMALL_GRANULE_BITS) * sizeof(entry_word));
+                          small_way_offset(address, size_class));
 }
 
 static inline uint64_t seal_of(uintptr_t start, size_t size) {
@@ -159,25 +165,41 @@ static inline bool class_try_add(unsigned size_class, struct heap_block block) {
     return entry != NULL;
 }
 
-/* These two are the quickest, and return false for null or for anything that they cannot do. */
-static inline bool heap_table_add_small(struct heap_block block) {
-    const struct small_way *way = small_way_for(block.start);
-    if (!LIKELY(block.size <= SMALL_MOST_BYTES && small_way_reaches(way, block.start + block.size)))
+static inline bool small_way_add(unsigned size_class, struct heap_block block) {
+    const struct small_way *way = small_way_for(block.start, size_class);
+    if (!LIKELY(small_way_reaches(way, block.start + block.size)))
         return false;
-    entry_write(small_way_entry(way, block.start), 0, block);
+    entry_write(small_way_entry(way, block.start, size_class), size_class, block);
     return true;
 }
 
-static inline bool heap_table_free_small(uintptr_t start, uintptr_t caller) {
-    const struct small_way *way = small_way_for(start);
+static inline bool small_way_free(unsigned size_class, uintptr_t start, uintptr_t caller) {
+    const struct small_way *way = small_way_for(start, size_class);
     if (!LIKELY(small_way_reaches(way, start)))
         return false;
-    entry_word *entry = small_way_entry(way, start);
+    entry_word *entry = small_way_entry(way, start, size_class);
     uint64_t first = atomic_load_explicit(entry, memory_order_relaxed);
-    if (!LIKELY((int64_t)first > 0) || !LIKELY(word_starts_at(first, 0, start))) /* SET_ASIDE is its sign */
+    if (!LIKELY((int64_t)first > 0) || !LIKELY(word_starts_at(first, size_class, start))) /* SET_ASIDE is its sign */
         return false;
-    entry_mark_freed(entry, 0, first, caller);
+    entry_mark_freed(entry, size_class, first, caller);
     return true;
+}
+
+/* These four are the quickest, and return false for null or for anything that they cannot do. */
+static inline bool heap_table_add_small(struct heap_block block) {
+    return LIKELY(block.size <= SMALL_MOST_BYTES) && small_way_add(0, block);
+}
+
+static inline bool heap_table_add_medium(struct heap_block block) {
+    return block.size > SMALL_MOST_BYTES && block.size <= MEDIUM_MOST_BYTES && small_way_add(1, block);
+}
+
+static inline bool heap_table_free_small(uintptr_t start, uintptr_t caller) {
+    return small_way_free(0, start, caller);
+}
+
+static inline bool heap_table_free_medium(uintptr_t start, uintptr_t caller) {
+    return small_way_free(1, start, caller);
 }
 
 /* If this returns false, heap_map_add must do it. */

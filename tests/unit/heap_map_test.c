@@ -101,6 +101,31 @@ static void the_quickest_way_agrees_with_the_others(void **state) {
     assert_true(heap_map_remove(rival + 64, NULL) && heap_map_remove(region + 64, NULL));
 }
 
+static void so_does_the_way_for_medium_blocks(void **state) {
+    (void)state;
+    const uintptr_t region = UINT64_C(0x6200) << 32 | UINT64_C(0x123) << REGION_BITS;
+    const uintptr_t start = region + 8208;
+    struct heap_block found;
+    assert_false(heap_table_add_medium((struct heap_block){start, 300, 1, HEAP_MALLOC}));
+    heap_map_add(&(struct heap_block){region + 64, 300, 1, HEAP_MALLOC});
+    for (size_t size = SMALL_MOST_BYTES; size <= MEDIUM_MOST_BYTES + 1; size++) {
+        bool is_added = heap_table_add_medium((struct heap_block){start, size, 2, HEAP_NEW});
+        assert_int_equal(is_added, class_of(size) == 1);
+        if (!is_added)
+            continue;
+        assert_true(heap_map_find(start + size - 1, &found));
+        assert_true(found.start == start && found.size == size && found.caller == 2 && found.family == HEAP_NEW);
+        assert_false(heap_table_free_medium(start + 16, 3));
+        assert_true(heap_table_free_medium(start, 3));
+        assert_false(heap_table_free_medium(start, 3));
+        assert_true(heap_map_find_freed(start, &found) && found.caller == 3 && found.size == size);
+    }
+    assert_false(heap_table_add_medium((struct heap_block){region + LOW_BITS(REGION_BITS) - 15, 300, 1, HEAP_NEW}));
+    heap_map_watch(region + 64);
+    assert_false(heap_table_free_medium(region + 64, 3));
+    assert_true(heap_map_remove(region + 64, NULL));
+}
+
 static void leaves_out_what_it_cannot_describe(void **state) {
     (void)state;
     add(BASE, 8 * GIB);
@@ -264,6 +289,7 @@ static void a_watched_block_is_live_and_says_so_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_quickest_way_agrees_with_the_others),
+        cmocka_unit_test(so_does_the_way_for_medium_blocks),
         cmocka_unit_test(leaves_out_what_it_cannot_describe),
         cmocka_unit_test(finds_blocks_at_the_limits_of_every_class),
         cmocka_unit_test(an_empty_block_contains_its_start),
