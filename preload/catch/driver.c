@@ -18,6 +18,8 @@ static struct {
     __typeof__(cuMemRetainAllocationHandle) *retain_mapping;
     __typeof__(cuMemGetAllocationPropertiesFromHandle) *mapping_properties;
     __typeof__(cuMemRelease) *release_mapping;
+    __typeof__(cuFuncGetAttribute) *function_attribute;
+    __typeof__(cuKernelGetAttribute) *kernel_attribute;
     parameter_query *parameter_queries[2]; /* of a CUfunction and of a CUkernel; null before driver 550 */
 } driver;
 static atomic_bool is_bound;
@@ -34,6 +36,8 @@ void driver_bind(void) {
     driver.retain_mapping = dlsym(library, "cuMemRetainAllocationHandle");
     driver.mapping_properties = dlsym(library, "cuMemGetAllocationPropertiesFromHandle");
     driver.release_mapping = dlsym(library, "cuMemRelease");
+    driver.function_attribute = dlsym(library, "cuFuncGetAttribute");
+    driver.kernel_attribute = dlsym(library, "cuKernelGetAttribute");
     driver.parameter_queries[0] = dlsym(library, "cuFuncGetParamInfo");
     driver.parameter_queries[1] = dlsym(library, "cuKernelGetParamInfo");
     is_bound = driver.pointer_attributes && driver.current_device && driver.device_attribute;
@@ -113,9 +117,23 @@ static int kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size
     return -1;
 }
 
+static size_t kernel_shared_limit(uintptr_t launched, uintptr_t handle) {
+    const CUfunction_attribute wanted = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    CUdevice device = 0;
+    int limit = 0;
+    (void)launched;
+    if (!is_bound || !handle || !driver.function_attribute || !driver.kernel_attribute)
+        return 0;
+    if (driver.function_attribute(&limit, wanted, (CUfunction)handle) == CUDA_SUCCESS)
+        return (size_t)limit;
+    bool is_known = driver.current_device(&device) == CUDA_SUCCESS &&
+                    driver.kernel_attribute(&limit, wanted, (CUkernel)handle, device) == CUDA_SUCCESS;
+    return is_known ? (size_t)limit : 0;
+}
+
 static bool may_miss_calls(void) {
     return callbacks_state() != CALLBACKS_ON;
 }
 
-const struct device driver_device = {true,         describe,         reads_pageable_memory,
-                                     architecture, kernel_parameter, may_miss_calls};
+const struct device driver_device = {
+    true, describe, reads_pageable_memory, architecture, kernel_parameter, kernel_shared_limit, may_miss_calls};

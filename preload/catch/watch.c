@@ -77,6 +77,8 @@ static void resolve_and_check(struct call *call, uintptr_t driver_handle, const 
     if (name && !peek_readable((uintptr_t)name))
         name = NULL;
     call->checks.facts.kernel = catalog_resolve(handle, driver_handle, name, stack_of(call));
+    if (!caller_site(&call->checks.facts.caller)->is_from_library)
+        kernel_ask_shared_limit(call->checks.facts.kernel, &call->decoded.event.launch, driver_handle);
     check_now(call);
 }
 

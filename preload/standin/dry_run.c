@@ -234,9 +234,14 @@ static int no_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, s
     return -1;
 }
 
+static size_t kernel_shared_limit(uintptr_t launched, uintptr_t driver_handle) {
+    (void)driver_handle;
+    return device_kernel_shared_limit(launched);
+}
+
 const struct device *dry_run_start(const struct options *options) {
     static const struct device standin = {
-        false, describe, device_reads_pageable_memory, architecture, no_kernel_parameter, NULL};
+        false, describe, device_reads_pageable_memory, architecture, no_kernel_parameter, kernel_shared_limit, NULL};
     is_on_cpu = options->cpu;
     order_set_sees_every_call(true);
     device_set_reads_pageable_memory(options->dry_run_pageable);

@@ -303,6 +303,14 @@ int device_kernel_set_attribute(uintptr_t stub, unsigned attribute, int value) {
     return is_valid ? RESULT_OK : RESULT_INVALID_VALUE;
 }
 
+size_t device_kernel_shared_limit(uintptr_t stub) {
+    device_lock();
+    const struct kernel *kernel = find(stub);
+    size_t limit = kernel ? (size_t)kernel->description.attributes[KERNEL_DYNAMIC_SHARED_LIMIT] : 0;
+    device_unlock();
+    return limit;
+}
+
 int device_kernel_parameters(uintptr_t stub, const struct parameter_place **places) {
     device_lock();
     const struct kernel *kernel = find_and_read(stub);

@@ -48,6 +48,8 @@ int device_kernel_check(uintptr_t stub);
 /* `out` has room for KERNEL_ATTRIBUTE_COUNT. */
 int device_kernel_attributes(uintptr_t stub, int *out);
 int device_kernel_set_attribute(uintptr_t stub, unsigned attribute, int value);
+/* Its KERNEL_DYNAMIC_SHARED_LIMIT, or 0 if it is not registered. Reads no code. */
+size_t device_kernel_shared_limit(uintptr_t stub);
 
 /* How many it has, or -1 if that cannot be read. The places last as long as the module. */
 int device_kernel_parameters(uintptr_t stub, const struct parameter_place **places);

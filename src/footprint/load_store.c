@@ -225,8 +225,40 @@ static enum effect effect_of(const char *opcode) {
     return strstr(opcode, "tensor") ? EFFECT_ANYTHING : EFFECT_ANY;
 }
 
+/* How many bytes a cp.async reads; 0 if it is none, or an operand may cut the read short. */
+static uint32_t async_copy_size(struct walker *walker, const struct memory_step *step) {
+    enum { SIZE = 2, SOURCE_SIZE, MOST_BYTES = 16 };
+    const struct ptx_instruction *instruction = step->instruction;
+    if (!text_starts_with(instruction->opcode, "cp.async.ca.") &&
+        !text_starts_with(instruction->opcode, "cp.async.cg."))
+        return 0;
+    size_t count = instruction->operand_count - (strstr(instruction->opcode, "cache_hint") != NULL);
+    if (step->results || (count != SIZE + 1 && count != SOURCE_SIZE + 1))
+        return 0;
+    term_id size = step_operand(walker, &step->operands[SIZE]);
+    bool is_whole = step_operand(walker, &step->operands[count - 1]) == size;
+    struct term bytes = walker_term(walker, size);
+    return is_whole && bytes.kind == TERM_NUMBER && bytes.number <= MOST_BYTES ? (uint32_t)bytes.number : 0;
+}
+
+/* It is a load from global memory, and a store to shared memory. */
+static void step_async_copy(struct walker *walker, const struct memory_step *step, uint32_t size) {
+    term_id address = step_operand(walker, &step->operands[1]);
+    term_id loaded = term_add(
+        walker->terms,
+        &(struct term){.kind = TERM_LOADED, .bits = 64, .level = (unsigned char)walker->level, .origins = FROM_MEMORY});
+    struct summary_access *access = record(walker, address, true, false, size);
+    access->loaded = loaded;
+    step_sink(walker, loaded, FATE_STAGED);
+}
+
 void step_other_access(struct walker *walker) {
     struct memory_step step = begin(walker);
+    uint32_t copied = async_copy_size(walker, &step);
+    if (copied) {
+        step_async_copy(walker, &step, copied);
+        return;
+    }
     const struct ptx_instruction *instruction = step.instruction;
     enum effect effect = effect_of(instruction->opcode);
     bool is_all_shared = instruction->space == PTX_SHARED && !strstr(instruction->opcode, "global");

@@ -233,6 +233,20 @@ static void give_up(struct solver *solver, const struct group *group) {
         note_may_anywhere(solver, access);
 }
 
+/* Cuts may use up a group's time before any of them is sure of anything. Single threads in their first round need no
+ * cuts: the very first, the last of its block, and the very last. */
+static void sample_corners(struct solver *solver, struct group *group) {
+    const struct footprint_launch *launch = solver->evaluator.launch;
+    struct task corner = {.is_sample = true};
+    solve_box(solver, group, corner, false);
+    for (size_t axis = 0; axis < 3; axis++)
+        corner.box.first[AXIS_THREAD + axis] = (int64_t)launch->block[axis] - 1;
+    solve_box(solver, group, corner, false);
+    for (size_t axis = 0; axis < 3; axis++)
+        corner.box.first[AXIS_BLOCK + axis] = (int64_t)launch->grid[axis] - 1;
+    solve_box(solver, group, corner, false);
+}
+
 static void solve_group(struct solver *solver, struct group *group, size_t step_limit) {
     const struct footprint_launch *launch = solver->evaluator.launch;
     struct task *whole = &group->tasks[0];
@@ -249,6 +263,8 @@ static void solve_group(struct solver *solver, struct group *group, size_t step_
         if (has_time || !group->tasks[i].is_sample)
             solve_box(solver, group, group->tasks[i], has_time);
     }
+    if (solver->evaluator.steps >= step_limit || group->task_count + 2 > MOST_BOXES)
+        sample_corners(solver, group);
 }
 
 /* Returns whether it is of any interest. */

@@ -9,9 +9,6 @@
 
 enum { WORD = sizeof(uint64_t), FOLLOWED_WORDS = 63, LISTED_USES = 64 };
 
-/* With more, a launch is refused unless the kernel has been given leave, which is not followed. */
-enum { SURE_SHARED_BYTES = 48 << 10 };
-
 /* A loop's launches are laid out once, if they are no larger than this. */
 enum { KEPT_USES = 16, KEPT_SURE = 32 };
 
@@ -226,7 +223,7 @@ COMMON const struct accesses *accesses_find(struct call_facts *facts) {
                                       layout.pointers};
     layout.view = footprint ? footprint_of(footprint, &launch) : NULL;
     uint64_t serial = footprint ? layout.view->serial : routine->serial;
-    uint64_t identity = shape->shared_bytes <= SURE_SHARED_BYTES ? identity_of(serial, reach) : 0;
+    uint64_t identity = kernel_has_shared_room(facts->kernel, shape) ? identity_of(serial, reach) : 0;
     bool may_recur = identity && facts->kernel->launches > REACH_THOROUGH_LAUNCHES;
     const struct kept_layout *kept = kept_layouts[accesses_slot(identity)];
     if (may_recur && kept && kept->found.identity == identity)

@@ -100,6 +100,11 @@ struct kernel *kernel_create(const char *mangled_name, struct image *image, uint
     return kernel;
 }
 
+void kernel_ask_shared_limit(struct kernel *kernel, const struct launch *launch, uintptr_t driver_handle) {
+    if (!kernel_has_shared_room(kernel, launch))
+        kernel->shared_limit = (uint32_t)world.device->kernel_shared_limit(launch->kernel, driver_handle);
+}
+
 struct ptx_program *kernel_ptx(struct kernel *kernel) {
     if (!kernel->image)
         return NULL;

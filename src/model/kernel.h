@@ -36,6 +36,7 @@ struct kernel {
     bool is_summed_up;           /* whether or not that gave a footprint */
     bool names_managed_variable; /* known once it is summed up */
     bool is_routine;             /* of a library, with a contract for its code: see routine.h */
+    uint32_t shared_limit;       /* as asked by kernel_ask_shared_limit; else 0 */
     uint64_t launches;
     struct footprint *footprint;
     struct kernel_words pointers; /* those of the words that are declared as pointers */
@@ -48,6 +49,15 @@ struct kernel {
 };
 
 struct kernel *kernel_create(const char *mangled_name, struct image *image, uintptr_t driver_handle, stack_id launch);
+
+/* For its first launch, when the driver's handle is known to be good. Asks only if that launch needs leave. */
+void kernel_ask_shared_limit(struct kernel *kernel, const struct launch *launch, uintptr_t driver_handle);
+
+/* False if the launch may be refused for the shared memory that it asks for. */
+static inline bool kernel_has_shared_room(const struct kernel *kernel, const struct launch *launch) {
+    enum { BYTES_WITHOUT_LEAVE = 48 << 10 };
+    return launch->shared_bytes <= BYTES_WITHOUT_LEAVE || launch->shared_bytes <= kernel->shared_limit;
+}
 
 /* The PTX of the code that the current device runs for the kernel's image; null if there is none. May ask the driver.
  */

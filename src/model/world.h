@@ -21,6 +21,8 @@ struct device {
     unsigned (*architecture)(void); /* 90 for sm_90; 0 if it cannot tell */
     /* 1 with the parameter's place, 0 past the last one, -1 if it cannot tell. */
     int (*kernel_parameter)(uintptr_t kernel, size_t index, size_t *offset, size_t *size);
+    /* How much dynamic shared memory a kernel has leave for; 0 if it cannot tell. `driver_handle` may be 0. */
+    size_t (*kernel_shared_limit)(uintptr_t launched, uintptr_t driver_handle);
     bool (*may_miss_calls)(void); /* of libraries and the driver; null if it never does */
 };
 

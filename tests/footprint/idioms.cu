@@ -7,6 +7,14 @@ KERNEL(exact_guard) {
         out[GID] = in[GID];
 }
 
+KERNEL(exact_asynchronous_copy) {
+    __shared__ int tile[1024];
+    if (GID < n) {
+        copy_async(&tile[threadIdx.x], &in[GID + s]);
+        out[GID] = tile[threadIdx.x] + 1;
+    }
+}
+
 KERNEL(exact_early_return) {
     size_t i = GID;
     if (i >= (size_t)n)
@@ -119,6 +127,17 @@ KERNEL(ends_triangle) {
         out[GID * n + k] = in[k];
 }
 
+// It has too many accesses for all the cuts that its divisions call for.
+KERNEL(ends_of_many_tiles) {
+    unsigned warp = threadIdx.x / 4, lane = threadIdx.x % 4, row = blockIdx.x / 2, column = blockIdx.x % 2;
+    const int *from = in + ((row * 2 + column) * 16 + warp) * 1000 + lane;
+    int sum = 0;
+#pragma unroll
+    for (int k = 0; k < 150; k++)
+        sum += from[k * 4];
+    out[0] = sum;
+}
+
 KERNEL(fate_moved) {
     out[GID] = in[GID];
 }
@@ -154,6 +173,19 @@ KERNEL(fate_staged) {
     tile[threadIdx.x] = in[GID];
     __syncthreads();
     out[GID] = tile[0] * tile[threadIdx.x];
+}
+
+KERNEL(fate_staged_by_an_asynchronous_copy) {
+    __shared__ int tile[1024];
+    copy_async(&tile[threadIdx.x], &in[GID]);
+    __syncthreads();
+    out[GID] = tile[0] * tile[threadIdx.x];
+}
+
+KERNEL(fate_unknown_through_an_asynchronous_copy) {
+    __shared__ int tile[1024];
+    copy_async(&tile[threadIdx.x], &in[GID]);
+    out[GID] = tile[threadIdx.x];
 }
 
 KERNEL(fate_unknown_if_not_chosen) {

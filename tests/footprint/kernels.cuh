@@ -22,3 +22,8 @@ __device__ __noinline__ void put(int *to, int index, int value) {
 __device__ inline void advance(int &index, int by) {
     index += by;
 }
+
+__device__ inline void copy_async(int *tile, const int *from) {
+    unsigned to = __cvta_generic_to_shared(tile);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.wait_all;" ::"r"(to), "l"(from) : "memory");
+}

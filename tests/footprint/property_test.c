@@ -43,7 +43,8 @@ static const char *setting(const char *name, const char *otherwise) {
 static void compile(const char *source, const char *flag, struct build *out) {
     const char *folder = text_intern_printf("%s/tests/footprint", setting("srcdir", "."));
     const char *ptx = text_intern_printf("%s.ptx", source);
-    const char *command[] = {setting("NVCC", "nvcc"), "-w", "-ptx", flag, "-I", folder, "-o", ptx, source, NULL};
+    const char *command[] = {
+        setting("NVCC", "nvcc"), "-w", "-ptx", "-arch=compute_80", flag, "-I", folder, "-o", ptx, source, NULL};
     pid_t child = 0;
     int status = 0;
     assert_int_equal(posix_spawnp(&child, command[0], NULL, NULL, (char **)command, environ), 0);

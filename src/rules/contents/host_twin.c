@@ -102,7 +102,9 @@ static bool try_expression(struct call_context *context, struct written written,
     return true;
 }
 
-static bool find_namesake(struct call_context *context, const char *stem, size_t size, struct host_twin *out) {
+/* If the device's name has no mark, the host's needs one of several letters, as `x_h` has. */
+static bool find_namesake(struct call_context *context, const char *stem, bool needs_mark, size_t size,
+                          struct host_twin *out) {
     static const struct {
         const char *before, *after;
     } marks[] = {{"h_", ""},   {"", "_h"}, {"host_", ""}, {"", "_host"}, {"h", ""},   {"host", ""},
@@ -111,7 +113,8 @@ static bool find_namesake(struct call_context *context, const char *stem, size_t
     for (size_t depth = nearest; depth < nearest + MOST_DEPTHS; depth++)
         for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
             const char *name = text_intern_printf("%s%s%s", marks[i].before, stem, marks[i].after);
-            if (try_expression(context, (struct written){name, depth}, size, out))
+            bool is_marked = strlen(name) > strlen(stem) + 1;
+            if ((is_marked || !needs_mark) && try_expression(context, (struct written){name, depth}, size, out))
                 return true;
         }
     return false;
@@ -154,11 +157,14 @@ static struct host_twin find_by_size(struct call_context *context, size_t size) 
 
 struct host_twin host_twin_find_namesake(struct call_context *context, const char *device_name, size_t size) {
     struct host_twin twin;
-    const char *stem = device_name ? stem_of(device_name) : NULL;
-    if (!stem)
+    if (!device_name)
         return (struct host_twin){0};
+    const char *stem = stem_of(device_name);
+    if (!stem)
+        return find_namesake(context, device_name, true, size, &twin) ? twin : (struct host_twin){0};
     const char *lower_case = text_intern_printf("%c%s", tolower((unsigned char)stem[0]), stem + 1);
-    bool is_found = find_namesake(context, stem, size, &twin) || find_namesake(context, lower_case, size, &twin);
+    bool is_found =
+        find_namesake(context, stem, false, size, &twin) || find_namesake(context, lower_case, false, size, &twin);
     return is_found ? twin : (struct host_twin){0};
 }
 

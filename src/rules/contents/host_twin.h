@@ -8,7 +8,7 @@
 struct host_twin {
     struct location at; /* its address is 0 if there is none */
     const char *name;   /* null if it has none in sight */
-    bool is_namesake;   /* as `h_x` is of `d_x` */
+    bool is_namesake;   /* as `h_x` is of `d_x` or `x` */
     bool is_filled;     /* also set, with no address, if there are several that are */
 };
 

@@ -264,6 +264,7 @@ COMMON void unwritten_note_launch(struct call_context *context) {
     if (context->facts->is_deferred)
         return; /* its graph's launch comes here too */
     failed_check_note_launch(context);
+    unwritten_finding_note_work(accesses);
     if (accesses && has_deferred)
         note_real_run(context->facts);
     if (!accesses || context->finding) {
@@ -350,6 +351,7 @@ COMMON void unwritten_note_transfer(struct call_context *context) {
     const struct location *target = &facts->args[TARGET].at;
     const struct location *source = facts->arg_count == 2 ? &facts->args[SOURCE].at : NULL;
     bool is_astray = context->finding && context->finding != context->size_finding && target->space != SPACE_DEVICE;
+    unwritten_finding_note_work(NULL);
     if (is_astray && registry_before(NULL))
         newest_explained = registry_before(NULL)->serial;
     if (!source)

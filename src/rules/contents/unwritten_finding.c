@@ -1,6 +1,7 @@
 #include "src/rules/contents/unwritten_finding.h"
 
 #include "src/model/written.h"
+#include "src/rules/contents/access_span.h"
 #include "src/rules/contents/failed_check.h"
 #include "src/rules/contents/host_twin.h"
 #include "src/rules/contents/unseen_writer.h"
@@ -36,6 +37,8 @@ enum { MOST_SEARCHES = 4, MOST_DEFERRED = 16 };
 static struct site_table cases;
 static struct outcome deferred[MOST_DEFERRED];
 static size_t deferred_count;
+/* For a use that nothing has followed but more launches on the same bytes. */
+static struct outcome last_work;
 
 static struct known_case *case_of(const struct junk_source *source) {
     return site_table_record(&cases, source->block.origin_at, sizeof(struct known_case));
@@ -211,6 +214,41 @@ static const char *name_in_use(struct call_context *context, const struct junk_s
     return is_plainer ? allocated : passed;
 }
 
+static bool reads_an_upload(const struct accesses *accesses) {
+    FOR_EACH_USE (use, accesses)
+        if (use->block->last_upload && byte_span_size(use->may_read))
+            return true;
+    return false;
+}
+
+/* Its fellow inputs were uploaded, and its own data lies ready. So it is a warm-up only if a real run follows. */
+static void expect_real_run(struct call_context *context, const struct junk_source *source) {
+    bool may_not_read = source->is_in_doubt || source->may_wait || (source->is_possible && source->site->is_optional);
+    if (may_not_read || !source->has_twin || !source->has_namesake || !reads_an_upload(context->facts->accesses))
+        return;
+    last_work = (struct outcome){.serial = source->serial,
+                                 .allocated_at = source->block.origin_at,
+                                 .stack = source->launch,
+                                 .finding = source->finding,
+                                 .severity = SEVERITY_WARNING,
+                                 .account = "its other input was uploaded, and no run on real data follows this one"};
+}
+
+static bool only_reads(const struct accesses *accesses, uint32_t serial) {
+    bool reads = false;
+    FOR_EACH_USE (use, accesses) {
+        if (use->block->serial == serial && byte_span_size(use->may_write))
+            return false;
+        reads |= use->block->serial == serial && byte_span_size(use->may_read);
+    }
+    return reads && !accesses->writes_elsewhere;
+}
+
+COMMON void unwritten_finding_note_work(const struct accesses *accesses) {
+    if (last_work.serial && !(accesses && only_reads(accesses, last_work.serial)))
+        last_work.serial = 0;
+}
+
 void unwritten_finding_used(struct call_context *context, struct junk_source *source, const struct pointer_use *use) {
     const struct allocation *block = use->block;
     if (source->front.sign == SHORT_HAS_FINDING) {
@@ -231,6 +269,7 @@ void unwritten_finding_used(struct call_context *context, struct junk_source *so
         struct host_twin twin = host_twin_find(context, name, size_to_fill(source));
         hold_whole(context, source, name, &twin);
     }
+    expect_real_run(context, source);
     /* Junk for an index or a pointer makes the kernel fault, and then nothing is downloaded. */
     const struct type *element = type_target(use->link->pointer);
     bool may_not_read = source->is_in_doubt || source->may_wait || (source->is_possible && !source->has_twin);
@@ -381,4 +420,6 @@ void unwritten_finding_conclude(void) {
     for (const struct outcome *outcome = deferred; outcome < deferred + MOST_DEFERRED; outcome++)
         if (outcome->serial)
             bear_out(outcome);
+    if (last_work.serial)
+        bear_out(&last_work);
 }

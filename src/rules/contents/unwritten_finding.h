@@ -18,11 +18,13 @@ RARE void unwritten_finding_used(struct call_context *context, struct junk_sourc
  * events or repeated a launch on junk, and has neither uploaded nor filled anything. */
 RARE void unwritten_finding_delivered(struct call_context *context, const struct junk *junk, enum delivery delivery,
                                       bool is_timing_only);
+/* Before a launch is judged, or with null for any other work. It may be the real run that follows a warm-up. */
+void unwritten_finding_note_work(const struct accesses *accesses);
 /* What launches have delivered from this block does not count. */
 void unwritten_finding_withdraw(const struct allocation *block);
 /* Nor does what this kernel has left within that span of a managed or pinned block. */
 void unwritten_finding_overwrite(const struct kernel *kernel, const struct allocation *block, struct byte_span span);
-/* Whatever they have delivered besides does. */
+/* Whatever they have delivered besides does, as does a use that no real run has followed. */
 void unwritten_finding_conclude(void);
 /* The finding that has been given for blocks from the same site; else 0. */
 finding_id unwritten_finding_of(const struct allocation *block);

@@ -1,0 +1,24 @@
+//! expect: clean
+//! options: strict=1
+// The first launch only loads the code. The real one has its second input in another block.
+__global__ void add(const float *bases, const float *terms, float *sums) {
+    sums[threadIdx.x] = bases[threadIdx.x] + terms[threadIdx.x];
+}
+
+int main() {
+    const int count = 64;
+    float bases[count], terms[count];
+    for (int i = 0; i < count; i++)
+        bases[i] = terms[i] = i + 1;
+    float *d_bases, *d_terms, *d_sums;
+    cudaMalloc(&d_bases, sizeof bases);
+    cudaMalloc(&d_terms, sizeof bases);
+    cudaMalloc(&d_sums, sizeof bases);
+    cudaMemcpy(d_bases, bases, sizeof bases, cudaMemcpyHostToDevice);
+    add<<<1, count>>>(d_bases, d_terms, d_sums);
+    float *d_batch;
+    cudaMalloc(&d_batch, sizeof terms);
+    cudaMemcpy(d_batch, terms, sizeof terms, cudaMemcpyHostToDevice);
+    add<<<1, count>>>(d_bases, d_batch, d_sums);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
